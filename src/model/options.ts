@@ -1,0 +1,20 @@
+import type { FailOn } from './report.ts';
+
+export interface CheckOptions {
+  cwd: string;
+  /** Narrows the check to the targets that read these paths. */
+  paths?: string[];
+  /** Rendered YAML to judge in place of the repository. */
+  input?: Buffer;
+  /** Judges what changed since the merge base with `ref`, or since `commit` itself. */
+  base?: { ref: string } | { commit: string };
+  config?: string;
+  allow?: string[];
+  failOn?: FailOn;
+  /** `approvedBy` says what lifted the base's policy, for the report. */
+  policyFrom?: { side: 'base' } | { side: 'head'; approvedBy: string };
+  offline?: boolean;
+  verify?: boolean;
+  shard?: { index: number; count: number };
+  onProgress?(done: number, total: number): void;
+}

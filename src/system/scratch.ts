@@ -1,0 +1,45 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { onShutdown } from './shutdown.ts';
+
+let root: string | undefined;
+let count = 0;
+
+/** A fresh path in a private temporary folder, which goes when the process ends. */
+export function scratchPath(): string {
+  if (root === undefined) {
+    const created = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'imagegate-')));
+    onShutdown(() => fs.rmSync(created, { recursive: true, force: true, maxRetries: 3 }));
+    root = created;
+  }
+  return path.join(root, String(count++));
+}
+
+export function scratchDir(): string {
+  const dir = scratchPath();
+  fs.mkdirSync(dir);
+  return dir;
+}
+
+/** Writes files, named by relative paths, into a new scratch folder that lasts while `use` runs. */
+export async function withFiles<T>(
+  files: Iterable<[string, string | Uint8Array]>,
+  use: (dir: string) => Promise<T>,
+): Promise<T> {
+  const dir = scratchDir();
+  const made = new Set([dir]);
+  try {
+    for (const [name, content] of files) {
+      const file = path.join(dir, name);
+      if (!file.startsWith(dir + path.sep)) throw new Error(`${name} would be written outside its folder`);
+      const parent = path.dirname(file);
+      if (!made.has(parent)) fs.mkdirSync(parent, { recursive: true });
+      made.add(parent);
+      fs.writeFileSync(file, content);
+    }
+    return await use(dir);
+  } finally {
+    fs.rmSync(dir, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,15 @@
+import os from 'node:os';
+
+const tasks: (() => void)[] = [];
+
+/** Runs `task` when the process ends or is cancelled. An `early` task runs before the others. */
+export function onShutdown(task: () => void, order: 'early' | 'late' = 'late'): void {
+  if (tasks.length === 0) {
+    process.on('exit', () => tasks.forEach((run) => run()));
+    for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+      process.on(signal, () => process.exit(128 + os.constants.signals[signal]));
+    }
+  }
+  if (order === 'early') tasks.unshift(task);
+  else tasks.push(task);
+}
