@@ -82,6 +82,9 @@ export interface ResolvedImage {
   original: string;
   /** In the order applied, with the entries that lost. */
   steps: Step[];
+  /** Where the character at `offset` of `image` is written: in the slot, or in the override that put it there. */
+  trace(offset: number): Promise<Trace>;
+  remedy(wanted?: string): Promise<Remedy>;
 }
 
 /** What became of one entry in one target. */
@@ -130,6 +133,8 @@ export interface Deployed {
   slots: Slot[];
   /** Resources that a provider claims, with Flux's variables already put in. */
   claimed: Claimed[];
+  /** What probing found of the target's Helm values and Kustomize entries. */
+  outcomes: Outcome[];
 }
 
 /** The record that rules, `explain` and `fix` read. */

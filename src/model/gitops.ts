@@ -1,0 +1,16 @@
+import type { Policy } from '../policy/policy.ts';
+import type { Claimed } from './resource.ts';
+import type { Target } from './target.ts';
+import type { Tree } from './tree.ts';
+
+/** What a GitOps object can see when it is turned into targets. */
+export interface Surroundings {
+  tree: Tree;
+  policy: Policy;
+  /** The target that deploys the object. */
+  parent: Target;
+  /** The object's own target first, else the nearest by path that is not of another cluster or variant. */
+  find(kind: string, name: string, namespace?: string): Claimed | undefined;
+  /** The URLs of the clone's git remotes; empty when it has none. */
+  remotes: string[];
+}
