@@ -1,0 +1,22 @@
+import type { ResourceType } from '../model/resource.ts';
+
+const typeName = ({ group, kind }: ResourceType): string => `${group}/${kind}`;
+
+const DECLARING = new Set([
+  'kustomize.toolkit.fluxcd.io/Kustomization',
+  'helm.toolkit.fluxcd.io/HelmRelease',
+  'argoproj.io/Application',
+  'argoproj.io/ApplicationSet',
+]);
+
+const SOURCE_GROUPS = new Set(['source.toolkit.fluxcd.io', 'source.extensions.fluxcd.io']);
+
+/** Fixed strings, one of which is in any file that holds a GitOps object. */
+export const GITOPS_MARKERS = ['fluxcd.io/', 'argoproj.io/', 'fluxcd.controlplane.io/'];
+
+/** Whether an object of this type asks a controller to deploy something. */
+export const declaresTargets = (type: ResourceType): boolean => DECLARING.has(typeName(type));
+
+/** Whether GitOps objects refer to objects of this type. A FluxInstance stands for the source that it creates. */
+export const isReferent = (type: ResourceType): boolean =>
+  SOURCE_GROUPS.has(type.group) || typeName(type) === 'fluxcd.controlplane.io/FluxInstance';
