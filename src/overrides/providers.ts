@@ -1,0 +1,41 @@
+import type { ResourceType } from '../model/resource.ts';
+import type { Policy } from '../policy/policy.ts';
+import { contributePolicyMirrors } from './mirrors/policy.ts';
+import type { Contribution, Held, Scene } from './override.ts';
+import { contributeVariables } from './pipeline.ts';
+
+type Named = ResourceType & { name?: string };
+
+interface Provider {
+  /** The resources that it reads in place of the general finder. A provider without this always runs. */
+  claims?(type: ResourceType, policy: Policy): boolean;
+  /** The resources that it reads for the images of other targets. `markers` find their files without parsing. */
+  shared?: { test(resource: Named): boolean; markers: string[] };
+  contribute(resources: Held[], scene: Scene): Contribution[] | Promise<Contribution[]>;
+}
+
+/** Every source of overrides. An operator's module and tables are loaded only when one of its resources is there. */
+const PROVIDERS: Provider[] = [{ contribute: contributeVariables }, { contribute: contributePolicyMirrors }];
+
+export const claims = (type: ResourceType, policy: Policy): boolean =>
+  PROVIDERS.some((provider) => provider.claims?.(type, policy));
+
+/** Whether a resource bears on the images of other targets. */
+export const isShared = (resource: Named, _policy?: Policy): boolean =>
+  PROVIDERS.some(({ shared }) => shared?.test(resource));
+
+/** Fixed strings, one of which is in any file that declares a shared resource. */
+export const sharedMarkers = (_policy?: Policy): string[] => PROVIDERS.flatMap(({ shared }) => shared?.markers ?? []);
+
+export async function contributions(scene: Scene): Promise<Contribution[]> {
+  const held = scene.deployed.flatMap(({ target, claimed }) => claimed.map((resource) => ({ ...resource, target })));
+  const results = await Promise.all(
+    PROVIDERS.map((provider) => {
+      const claimed = (resource: Held) => provider.claims?.(resource, scene.policy);
+      if (provider.claims && !held.some(claimed)) return [];
+      const resources = held.filter((resource) => claimed(resource) || provider.shared?.test(resource));
+      return provider.contribute(resources, scene);
+    }),
+  );
+  return results.flat();
+}
