@@ -6,6 +6,7 @@ export const LIMITS = {
   documentBytes: 32 * MIB,
   outputBytes: 128 * MIB,
   chartBytes: 100 * MIB,
+  filesBelow: 500_000,
   nesting: 200,
   aliasedNodes: 1_000_000,
   renderSeconds: Number(process.env.IMAGEGATE_RENDER_TIMEOUT) || 120,

@@ -1,0 +1,98 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { cacheHome, distrustCache } from '../system/cache-dir.ts';
+import { compareText, once, remember } from '../system/collections.ts';
+import { NoVerdict } from '../system/errors.ts';
+import { scratchDir } from '../system/scratch.ts';
+import { differencesFrom } from './differences.ts';
+import { git, tryGit } from './git.ts';
+import { type Listing, listFiles } from './listing.ts';
+import { isWithin } from './paths.ts';
+import { type Revision, revise, SEARCHED_ENDINGS } from './revision.ts';
+import { diskStore } from './stores.ts';
+import { StoreTree } from './trees.ts';
+
+export interface Repository {
+  root: string;
+  /** False for a plain folder. */
+  isClone: boolean;
+  head: StoreTree;
+  listing(): Promise<Listing>;
+  /** Starts a search early, for `Revision.mentioning` to use. */
+  mentioning(texts: string[]): Promise<string[]>;
+  workingTree(): Promise<Revision>;
+  at(commit: string): Promise<Revision>;
+  /** The URLs of the git remotes. */
+  remotes(): Promise<string[]>;
+}
+
+/** The nearest folder that has a `.git`. Asking git would cost a process before any other can start. */
+export function cloneRoot(dir: string): string | undefined {
+  if (fs.existsSync(path.join(dir, '.git'))) return dir;
+  return path.dirname(dir) === dir ? undefined : cloneRoot(path.dirname(dir));
+}
+
+/** The path as the repository names it; undefined if it lies outside. */
+export function nameIn(root: string, absolute: string): string | undefined {
+  const relative = path.relative(root, absolute).split(path.sep).join('/') || '.';
+  return isWithin(relative, '..') || path.isAbsolute(relative) ? undefined : relative;
+}
+
+/** Lets git list and search a plain folder, by its own ignore rules, without writing there. */
+async function borrowedGitDir(root: string): Promise<string[]> {
+  const dir = scratchDir();
+  await git(dir, ['init', '--quiet']);
+  return [`--git-dir=${path.join(dir, '.git')}`, `--work-tree=${root}`];
+}
+
+async function search(root: string, gitOptions: string[], texts: string[]): Promise<string[]> {
+  const options = ['--untracked', '--no-recurse-submodules', '--no-color', '-z', '-l', '-F', '-f', '-'];
+  const globs = SEARCHED_ENDINGS.map((ending) => `*${ending.replace('/', '')}`);
+  const { ok, stdout, stderr } = await tryGit(root, [...gitOptions, 'grep', ...options, '--', ...globs], {
+    input: texts.join('\n'),
+  });
+  // Exit code 1 means that nothing matched.
+  if (!ok && !stderr.endsWith('exit code 1')) throw new NoVerdict(`git failed: ${stderr}`);
+  return stdout.toString().split('\0').slice(0, -1);
+}
+
+function guardCache(root: string, { files, untracked }: Listing): void {
+  const cache = nameIn(root, cacheHome());
+  if (cache === undefined) return;
+  const own = new Set(untracked);
+  if (files.some((file) => (isWithin(file, cache) || isWithin(cache, file)) && !own.has(file))) distrustCache();
+}
+
+export async function openRepository(cwd: string): Promise<Repository> {
+  const clone = cloneRoot(fs.realpathSync(cwd));
+  const root = clone ?? fs.realpathSync(cwd);
+  const gitOptions = clone ? [] : await borrowedGitDir(root);
+  const head = new StoreTree(diskStore(root), false);
+  const searches = new Map<string, Promise<string[]>>();
+  const mentioning = (texts: string[]) => remember(searches, texts.join('\n'), () => search(root, gitOptions, texts));
+  const listing = once(() => listFiles(root, gitOptions));
+
+  const workingTree = once(async (): Promise<Revision> => {
+    const listed = await listing();
+    guardCache(root, listed);
+    const vendored = listed.submodules.flatMap((dir) => head.filesBelow(dir));
+    const files = [...listed.files, ...vendored].toSorted(compareText);
+    return { tree: head, files, changed: [], links: listed.links, mentioning };
+  });
+
+  async function at(commit: string): Promise<Revision> {
+    const [working, { untracked }, replaced] = await Promise.all([
+      workingTree(),
+      listing(),
+      differencesFrom(root, commit),
+    ]);
+    for (const file of untracked) if (!replaced.has(file)) replaced.set(file, null);
+    return revise(working, replaced);
+  }
+
+  const remotes = once(async () => {
+    const { stdout } = await tryGit(root, [...gitOptions, 'config', '--get-regexp', '^remote\\..*\\.url$']);
+    return [...stdout.toString().matchAll(/^\S+ (.+)$/gm)].map(([, url]) => url!);
+  });
+  return { root, isClone: clone !== undefined, head, listing, mentioning, workingTree, at, remotes };
+}

@@ -1,0 +1,26 @@
+import { perText } from '../system/per-text.ts';
+
+const lineStarts = perText((text) => [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)]);
+
+export function positionAt(text: string, offset: number): { line: number; column: number } {
+  const starts = lineStarts(text);
+  let [low, high] = [0, starts.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (starts[middle]! <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return { line: low + 1, column: offset - starts[low]! + 1 };
+}
+
+export const offsetOfLine = (text: string, line: number): number => lineStarts(text)[line - 1] ?? text.length;
+
+export const startOfLine = (text: string, offset: number): number =>
+  offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
+
+/** Where the line's content ends, before its line break. */
+export function endOfLine(text: string, offset: number): number {
+  const end = text.indexOf('\n', offset);
+  if (end === -1) return text.length;
+  return text[end - 1] === '\r' ? end - 1 : end;
+}
