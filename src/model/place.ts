@@ -56,6 +56,8 @@ export type Edit = Address &
   (
     | { action: 'set'; value: string }
     | { action: 'remove' }
+    /** Adds a mapping to the list at `path`, which need not exist yet. */
+    | { action: 'append'; value: Record<string, string> }
     /** Changes text inside a scalar, such as one flag or one line of an embedded file. */
     | { action: 'replace'; from: string; to: string }
   );

@@ -25,8 +25,6 @@ export interface FoundImage {
 export interface Trace {
   spot: Spot;
   related: Related[];
-  /** The text that a person wrote for the tag, when YAML turned it into another. */
-  writtenTag?: string;
 }
 
 export interface Remedy {
@@ -52,6 +50,8 @@ export interface Slot {
   group?: string;
   /** An operator's default that was taken from the table of another version. */
   assumed?: boolean;
+  /** The tag as a person wrote it, when YAML turned it into another: `1.20`. */
+  changedTag?: string;
   /** Where the character at `offset` of `image` is written. */
   trace(offset: number): Promise<Trace>;
   /** How to give this slot the name `wanted`, or another registry when no name is known. */
@@ -82,6 +82,8 @@ export interface ResolvedImage {
   original: string;
   /** In the order applied, with the entries that lost. */
   steps: Step[];
+  /** Nothing will fill in what looks like a placeholder, so the name is judged as it stands. */
+  verbatim?: boolean;
   /** Where the character at `offset` of `image` is written: in the slot, or in the override that put it there. */
   trace(offset: number): Promise<Trace>;
   remedy(wanted?: string): Promise<Remedy>;
@@ -131,7 +133,7 @@ export interface Deployed {
   target: Target;
   /** Images that the general finder saw. */
   slots: Slot[];
-  /** Resources that a provider claims, with Flux's variables already put in. */
+  /** Resources that a provider claims or shares, with Flux's variables already put in. */
   claimed: Claimed[];
   /** What probing found of the target's Helm values and Kustomize entries. */
   outcomes: Outcome[];

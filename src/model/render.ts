@@ -1,4 +1,5 @@
 import type { Policy } from '../policy/policy.ts';
+import type { RenderError } from '../system/errors.ts';
 import type { Locator, Path } from './place.ts';
 import type { FoundImage, Outcome, Slot } from './record.ts';
 import type { Mapping, ResourceId, ResourceType } from './resource.ts';
@@ -36,6 +37,8 @@ export interface Rendering {
   /** The versions that remote charts resolved to. */
   charts?: { name: string; version: string }[];
   notes?: string[];
+  /** Files that could not be read, when the target's others could. */
+  failures?: RenderError[];
 }
 
 /** What lies outside the tree. Each is fetched once, through the policy's `sources`, or throws a RenderError. */

@@ -55,6 +55,8 @@ export interface ReportedImage {
   assumed?: boolean;
   /** Where the image belongs in the mirror, when it is not there yet and the layout is known. */
   destination?: string;
+  /** From `images --verify`: the mirror is not known to have it. */
+  missing?: boolean;
 }
 
 export interface ReportedTarget {

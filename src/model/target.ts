@@ -123,6 +123,8 @@ export interface Declaration {
   gaps?: Gap[];
   /** Files and folders that decide the declaration, besides those that its spec leads to. */
   reads?: string[];
+  /** What was assumed, for the report. */
+  notes?: string[];
 }
 
 export interface Target extends Declaration {

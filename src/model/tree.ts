@@ -11,6 +11,8 @@ export interface Tree {
   filesBelow(dir: string): string[];
   /** The names of the files and folders directly in `dir`, sorted. */
   children(dir: string): string[];
+  /** The path once links are followed. */
+  realPath(path: string): string;
   bytes(file: string): Buffer;
   text(file: string): string;
   /** An absolute path, when a tool that reads it there sees just what this tree holds, and meets no link. */

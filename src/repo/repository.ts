@@ -24,6 +24,7 @@ export interface Repository {
   at(commit: string): Promise<Revision>;
   /** The URLs of the git remotes. */
   remotes(): Promise<string[]>;
+  tags(): Promise<string[]>;
 }
 
 /** The nearest folder that has a `.git`. Asking git would cost a process before any other can start. */
@@ -94,5 +95,6 @@ export async function openRepository(cwd: string): Promise<Repository> {
     const { stdout } = await tryGit(root, [...gitOptions, 'config', '--get-regexp', '^remote\\..*\\.url$']);
     return [...stdout.toString().matchAll(/^\S+ (.+)$/gm)].map(([, url]) => url!);
   });
-  return { root, isClone: clone !== undefined, head, listing, mentioning, workingTree, at, remotes };
+  const tags = once(async () => (await git(root, [...gitOptions, 'tag', '--list'])).split('\n').slice(0, -1));
+  return { root, isClone: clone !== undefined, head, listing, mentioning, workingTree, at, remotes, tags };
 }

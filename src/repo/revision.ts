@@ -21,7 +21,7 @@ export const SEARCHED_ENDINGS = ['.yaml', '.yml', '.json', '.tpl', '.gotmpl', '/
 /** `paths`, and the names that they also have through links. */
 export function throughLinks(paths: string[], { tree, links }: Pick<Revision, 'tree' | 'links'>): string[] {
   const known = new Set(paths);
-  const pending = new Map(links.map((link) => [link, tree.resolve(link).path]));
+  const pending = new Map(links.map((link) => [link, tree.realPath(link)]));
   for (let fresh = paths; fresh.length > 0 && pending.size > 0;) {
     const found: string[] = [];
     for (const [link, target] of pending) {

@@ -79,6 +79,10 @@ export class StoreTree implements Tree {
     return kind === 'file' || kind === 'link';
   }
 
+  realPath(path: string): string {
+    return this.resolve(path).path;
+  }
+
   isDir(path: string): boolean {
     return this.resolve(path).kind === 'dir';
   }
