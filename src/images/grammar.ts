@@ -17,6 +17,7 @@ const DIGEST_LENGTHS = new Map([
 /** Mistakes that have a better explanation than the first character that breaks the grammar. */
 const KNOWN_MISTAKES: [RegExp, (text: string) => string][] = [
   [/^$/, () => 'it is empty'],
+  [/^!!(?:map|seq|bool|float)\b/, () => 'YAML reads it as a mapping, list, number or boolean, and it must be a string'],
   [/<no value>|%!\w\(<nil>\)|<nil>/, (text) => `a template printed ${text} for a value that is not set`],
   [/%!\w?\((?:[^()]*\))?/, (text) => `a template printed ${text} for a value that is not a string; quote the value`],
   [/map\[/, () => 'a template printed a whole mapping where it needs one string'],

@@ -1,0 +1,72 @@
+import type { ResourceType } from '../model/resource.ts';
+
+/** By API group, the kinds that name no image that is pulled; `*` for all of the group's. */
+const WITHOUT_IMAGES: Record<string, string> = {
+  '': 'Secret Service ServiceAccount Endpoints Event LimitRange ResourceQuota PersistentVolume Node',
+  'admissionregistration.k8s.io':
+    'ValidatingWebhookConfiguration MutatingWebhookConfiguration ValidatingAdmissionPolicy',
+  'apiextensions.k8s.io': '*',
+  'apiregistration.k8s.io': '*',
+  autoscaling: '*',
+  'coordination.k8s.io': '*',
+  'discovery.k8s.io': '*',
+  'events.k8s.io': '*',
+  'flowcontrol.apiserver.k8s.io': '*',
+  'networking.k8s.io': '*',
+  policy: '*',
+  'rbac.authorization.k8s.io': '*',
+  'scheduling.k8s.io': '*',
+  'kustomize.config.k8s.io': '*',
+  // Secrets by other names
+  'bitnami.com': 'SealedSecret',
+  'external-secrets.io': '*',
+  'isindir.github.com': 'SopsSecret',
+  // They match or watch images
+  'argocd-image-updater.argoproj.io': '*',
+  'constraints.gatekeeper.sh': '*',
+  'image.toolkit.fluxcd.io': '*',
+  'policy.sigstore.dev': '*',
+  'templates.gatekeeper.sh': '*',
+  // Common, and large or many
+  'cert-manager.io': '*',
+  'gateway.networking.k8s.io': '*',
+  'grafana.integreatly.org': 'GrafanaDashboard',
+  'monitoring.coreos.com': 'PrometheusRule ServiceMonitor PodMonitor Probe ScrapeConfig AlertmanagerConfig',
+  'networking.istio.io': '*',
+  'security.istio.io': '*',
+};
+const withoutImages = new Map(Object.entries(WITHOUT_IMAGES).map(([group, kinds]) => [group, kinds.split(' ')]));
+
+/** Whether a resource can be skipped without being parsed. */
+export const holdsNoImages = ({ group, kind }: ResourceType): boolean =>
+  withoutImages.get(group)?.some((listed) => listed === '*' || listed === kind) ?? false;
+
+/** By API group, image fields that neither their key nor their value's shape would give away. */
+export const KNOWN_FIELDS = new Map([
+  ['pkg.crossplane.io', ['spec.package']],
+  ['kubefledged.io', ['spec.cacheSpec.images']],
+]);
+
+const NOT_PULLED =
+  'description descriptions example examples _example doc docs documentation help summary message notes ' +
+  'schema openAPIV3Schema openAPISchema labels matchLabels matchExpressions nodeSelector selector affinity ' +
+  'tolerations managedFields ownerReferences imagePullSecrets expr query output outputs rbd';
+const everywhere = new Set(NOT_PULLED.split(' '));
+
+/** By API group, more keys under which images are matched, described or pushed. */
+const SKIPPED = new Map([
+  ['kyverno.io', ['match', 'exclude', 'preconditions', 'validate', 'verifyImages', 'context', 'conditions']],
+  ['operators.coreos.com', ['customresourcedefinitions', 'annotations']],
+]);
+
+/** Whether nothing below a key is pulled. */
+export function skipsKey(group: string): (key: string) => boolean {
+  const more = SKIPPED.get(group) ?? [];
+  return (key) => everywhere.has(key) || more.includes(key) || /\.(?:example|md)$/.test(key);
+}
+
+/** Groups that describe cloud machines, where `image: ubuntu` is a disk. */
+export const describesMachines = (group: string): boolean =>
+  /(?:^infrastructure\.cluster\.x-k8s\.io|\.upbound\.io|\.cnrm\.cloud\.google\.com|^karpenter\..*|^machine\.openshift\.io)$/.test(
+    group,
+  );
