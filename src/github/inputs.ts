@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { getInput } from '@actions/core';
+import { parseShard } from '../commands/option-values.ts';
+import { NoVerdict } from '../system/errors.ts';
+
+export type Inputs = ReturnType<typeof readInputs>;
+
+const input = (name: string): string | undefined => getInput(name) || undefined;
+
+function oneOf<const T extends string>(name: string, choices: readonly T[]): T | undefined {
+  const value = input(name);
+  const choice = choices.find((candidate) => candidate === value?.toLowerCase());
+  if (value === undefined || choice !== undefined) return choice;
+  throw new NoVerdict(`The input ${name} is "${value}". Use one of: ${choices.join(', ')}.`);
+}
+
+const flag = (name: string): boolean => oneOf(name, ['true', 'false']) === 'true';
+
+const list = (name: string, separator: RegExp): string[] | undefined =>
+  input(name)
+    ?.split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
+
+export function readInputs() {
+  const directory = input('working-directory') ?? '.';
+  const cwd = path.resolve(process.env.GITHUB_WORKSPACE ?? '.', directory);
+  if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new NoVerdict(`The working directory ${directory} does not exist. Run actions/checkout before this step.`);
+  }
+  const shard = input('shard');
+  if (shard && input('merge')) throw new NoVerdict('Give the input shard or the input merge, not both.');
+  return {
+    directory,
+    check: {
+      cwd,
+      paths: list('paths', /\n/),
+      config: input('config'),
+      // A comma between braces belongs to a glob.
+      allow: list('allow', /\s|,(?![^{}]*\})/),
+      failOn: oneOf('fail-on', ['error', 'warning', 'never']),
+      offline: flag('offline'),
+      verify: flag('verify'),
+      shard: shard === undefined ? undefined : parseShard(shard),
+    },
+    policyFrom: oneOf('policy-from', ['base', 'head']),
+    base: input('base'),
+    merge: list('merge', /\n/),
+    token: input('token'),
+    comment: flag('comment'),
+    auditIssue: flag('audit-issue'),
+    reportFile: input('report-file'),
+    sarifFile: input('sarif-file'),
+  };
+}
