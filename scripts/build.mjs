@@ -1,23 +1,76 @@
-// Bundles the Action and the CLI into dist/, or into the folder given.
+// Bundles the Action and the CLI into dist/ and writes schema/. Given a folder, it bundles there and writes nothing else.
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { licenceNotices } from './lib/licences.mjs';
+import { policyJsonSchema, SCHEMA_FILE } from './lib/policy-schema.mjs';
+import { filesBelow, ROOT } from './lib/project.mjs';
 
-const outdir = path.resolve(process.argv[2] ?? 'dist');
+/** Changes with any code that could change a result, so that no build reads another's cached renders. */
+function sourceHash() {
+  const hash = createHash('sha256');
+  for (const name of [...filesBelow(path.join(ROOT, 'src')).map((file) => `src/${file}`), 'package-lock.json']) {
+    hash.update(`${name}\0`).update(fs.readFileSync(path.join(ROOT, name)));
+  }
+  return hash.digest('hex').slice(0, 32);
+}
+
+/** @actions/core imports an HTTP client for OIDC. Declared free of side effects, it loads only where it is used. */
+const shakeUnused = {
+  name: 'shake-unused',
+  setup({ onResolve, resolve }) {
+    onResolve({ filter: /./ }, async ({ path: name, importer, kind, resolveDir, pluginData }) => {
+      if (pluginData || !importer.includes(`${path.sep}@actions${path.sep}`)) return undefined;
+      return {
+        ...(await resolve(name, { importer, kind, resolveDir, pluginData: true })),
+        sideEffects: false,
+        pluginData: undefined,
+      };
+    });
+  },
+};
+
+const [folder] = process.argv.slice(2);
+const outdir = path.resolve(folder ?? path.join(ROOT, 'dist'));
 const entryPoints = { cli: 'src/cli.ts', index: 'src/action.ts' };
 
-fs.rmSync(outdir, { recursive: true, force: true });
-await build({
-  entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, file]) => fs.existsSync(file))),
+const { metafile, outputFiles } = await build({
+  absWorkingDir: ROOT,
+  entryPoints: Object.fromEntries(
+    Object.entries(entryPoints).filter(([, file]) => fs.existsSync(path.join(ROOT, file))),
+  ),
   outdir,
+  write: false,
+  metafile: true,
   bundle: true,
   splitting: true,
+  minify: !process.env.IMAGEGATE_READABLE_BUILD,
+  legalComments: 'none',
   chunkNames: 'lib/[name]-[hash]',
   format: 'esm',
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  banner: { js: "import{createRequire as __require_from}from'node:module';const require=__require_from(import.meta.url);" },
+  define: { SOURCE_HASH: JSON.stringify(sourceHash()) },
+  // Bundled CommonJS libraries call `require` for Node's own modules.
+  banner: {
+    js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
+  },
+  plugins: [shakeUnused],
   logLevel: 'warning',
 });
+
+fs.rmSync(path.join(outdir, 'lib'), { recursive: true, force: true });
+fs.mkdirSync(path.join(outdir, 'lib'), { recursive: true });
+for (const file of outputFiles) {
+  fs.rmSync(file.path, { force: true });
+  fs.writeFileSync(file.path, file.contents, { mode: file.text.startsWith('#!') ? 0o755 : 0o644 });
+}
 fs.writeFileSync(path.join(outdir, 'package.json'), '{ "type": "module" }\n');
+fs.writeFileSync(path.join(outdir, 'licenses.txt'), licenceNotices(metafile));
+
+if (folder === undefined) {
+  fs.mkdirSync(path.dirname(SCHEMA_FILE), { recursive: true });
+  fs.writeFileSync(SCHEMA_FILE, await policyJsonSchema());
+}
