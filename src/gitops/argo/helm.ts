@@ -1,0 +1,80 @@
+import type { ChartSpec, RemoteChart, ValuesLayer } from '../../model/target.ts';
+import { fileLocator } from '../../yaml/locate.ts';
+import { embeddedMapping } from '../data.ts';
+import type { Field } from '../field.ts';
+import { readsIn } from '../origin.ts';
+import { type Content, DECLARE_OR_WAIVE } from '../unknown.ts';
+import { destinationOf, expand, type Folder, type Source } from './source.ts';
+import { fileOf, valueFiles } from './value-files.ts';
+
+/** `valuesObject` replaces `values`. With neither, it is where a fix goes. */
+function inlineLayer(helm: Field): ValuesLayer {
+  const [object, text] = [helm.get('valuesObject'), helm.get('values')];
+  const written = object.isSet ? undefined : text.text();
+  if (written === undefined) return { data: object.mapping(), at: object.at };
+  return { data: embeddedMapping(written, text), at: text.at };
+}
+
+/** Argo CD escapes commas, so that a parameter is one assignment, unless its value is a `{list}`. */
+const escaped = (value: string): string => (/^\{.*\}$/s.test(value) ? value : value.replace(/(?<!\\),/g, '\\,'));
+
+/** Helm applies every `--set` before any `--set-string`. */
+function parameterLayers(source: Source): ValuesLayer[] {
+  const layers = source.field
+    .get('helm', 'parameters')
+    .list()
+    .map((parameter) => ({
+      set: parameter.get('name').required(),
+      value: escaped(expand(parameter.get('value').text() ?? '', source)),
+      as: parameter.get('forceString').flag() ? ('string' as const) : ('typed' as const),
+      at: parameter.get('value').at,
+    }));
+  return [...layers.filter(({ as }) => as === 'typed'), ...layers.filter(({ as }) => as === 'string')];
+}
+
+async function fileParameter(parameter: Field, source: Source, folder?: Folder) {
+  const path = parameter.get('path');
+  const place = await fileOf(path, source, folder);
+  if (!place) throw path.fault(`names a file inside a remote chart. ${DECLARE_OR_WAIVE}`);
+  const reads = readsIn(place, [place.file]);
+  if (!place.tree.isFile(place.file)) throw path.fault(`names ${place.file}, which does not exist`, reads);
+  const at = fileLocator(place.tree, place.file);
+  const layer: ValuesLayer = {
+    set: parameter.get('name').required(),
+    value: place.tree.text(place.file),
+    as: 'literal',
+    at,
+  };
+  return { layer, reads };
+}
+
+/** Argo CD's precedence, from low to high: the chart's values, `valueFiles`, inline values, parameters. */
+export async function helmContent(source: Source, from: Folder | RemoteChart): Promise<Content> {
+  const helm = source.field.get('helm');
+  const folder = 'dir' in from ? from : undefined;
+  const files = await valueFiles(source, folder);
+  const fromFiles = await Promise.all(
+    helm
+      .get('fileParameters')
+      .list()
+      .map((item) => fileParameter(item, source, folder)),
+  );
+  const apiVersions = helm
+    .get('apiVersions')
+    .list()
+    .map((item) => item.required());
+
+  const spec: ChartSpec = {
+    kind: 'chart',
+    chart: 'dir' in from ? from.dir : from,
+    checkout: folder?.checkout,
+    values: [...files.layers, inlineLayer(helm), ...parameterLayers(source), ...fromFiles.map(({ layer }) => layer)],
+    release: helm.get('releaseName').settled() ?? source.application.name,
+    namespace: helm.get('namespace').text() ?? destinationOf(source),
+    kubeVersion: helm.get('kubeVersion').text(),
+    apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
+    skipTests: true,
+    skipSchema: helm.get('skipSchemaValidation').flag(),
+  };
+  return { spec, reads: [...files.reads, ...fromFiles.flatMap(({ reads }) => reads)] };
+}

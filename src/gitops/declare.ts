@@ -1,0 +1,19 @@
+import type { Surroundings } from '../model/gitops.ts';
+import type { Claimed } from '../model/resource.ts';
+import type { Declaration } from '../model/target.ts';
+import { headingOf, orUnknown } from './unknown.ts';
+
+type Reader = (object: Claimed, surroundings: Surroundings) => Promise<Declaration[]>;
+
+const READERS: Record<string, () => Promise<Reader>> = {
+  Kustomization: async () => (await import('./flux/kustomization.ts')).declareKustomization,
+  HelmRelease: async () => (await import('./flux/release.ts')).declareRelease,
+  Application: async () => (await import('./argo/application.ts')).declareApplication,
+  ApplicationSet: async () => (await import('./argo/application-set.ts')).declareApplicationSet,
+};
+
+/** What a GitOps object asks its controller to deploy. Whatever cannot be known is declared as unknown. */
+export async function declare(object: Claimed, surroundings: Surroundings): Promise<Declaration[]> {
+  const read = await READERS[object.kind]?.();
+  return read ? orUnknown(headingOf(object), () => read(object, surroundings)) : [];
+}

@@ -1,0 +1,34 @@
+import type { Path } from '../../model/place.ts';
+import { isMapping, type Mapping } from '../../model/resource.ts';
+import { mapStrings } from '../data.ts';
+
+/** A placeholder, so an image that it ends up in is unresolved, and any other use of it is harmless. */
+export const ENCRYPTED = '$ENCRYPTED';
+
+const CIPHERTEXT = /^ENC\[AES256_GCM,data:([^,]*),(?:.*,)?type:(\w+)\]$/;
+
+export const isEncrypted = (text: string): boolean => text.startsWith('ENC[AES256_GCM,');
+
+/** Whether a text is a whole file that SOPS encrypted as one value. */
+export const isEncryptedFile = (values: Mapping): boolean =>
+  isMapping(values.sops) && typeof values.data === 'string' && Object.keys(values).length === 2;
+
+function standIn(text: string, path: Path): unknown {
+  const [, data = '', type] = CIPHERTEXT.exec(text) ?? [];
+  // A switch decides what is deployed, and SOPS does not pad: "False" is one byte longer than "True".
+  if (type === 'bool') return Buffer.byteLength(data, 'base64') !== 'False'.length;
+  const isNumber = type === 'int' || type === 'float';
+  return isNumber && !/tag|version/i.test(String(path.at(-1))) ? 1 : ENCRYPTED;
+}
+
+/** Values that a chart can be rendered with: each encrypted one is replaced by a stand-in of its type. */
+export function withStandIns(values: Mapping): { values: Mapping; encrypted: boolean } {
+  let encrypted = false;
+  const { sops, ...rest } = values;
+  const readable = mapStrings(isMapping(sops) && 'mac' in sops ? rest : values, (text, path) => {
+    if (!isEncrypted(text)) return text;
+    encrypted = true;
+    return standIn(text, path);
+  });
+  return { values: readable as Mapping, encrypted };
+}

@@ -1,0 +1,101 @@
+import type { Surroundings } from '../model/gitops.ts';
+import type { Checkout, RemoteChart } from '../model/target.ts';
+import type { Tree } from '../model/tree.ts';
+import { dirOf, inside, nameOf } from '../repo/paths.ts';
+import { redirect, sameRepository, showUrl } from '../sources/redirect.ts';
+import type { Field } from './field.ts';
+import { WAIVE } from './unknown.ts';
+
+/** Where the files of a source are to be had. */
+export interface Origin {
+  tree: Tree;
+  checkout?: Checkout;
+  /** The folder of `tree` that is the source's root. */
+  root: string;
+}
+
+/** A git repository, or an artifact made from one, as an object names it. */
+export interface Repository {
+  url: Field;
+  /** The tag, commit or branch as written. */
+  ref?: string;
+  /** The tag, range of tags or commit that `ref` means here; undefined for a branch, which the working tree stands for. */
+  pin?(): Promise<string | undefined>;
+  /** Only `sources` can say that an OCI artifact or a bucket is made from this repository. */
+  packaged?: boolean;
+}
+
+export const workingTree = ({ tree }: Surroundings): Origin => ({ tree, root: '.' });
+
+/** `path` is from the source's root, and a leading slash means the same. */
+const pathBelow = (root: string, path: string): string | undefined => {
+  const normal = inside('.', path.replace(/^\/+/, '') || '.');
+  return normal === undefined ? undefined : inside(root, normal);
+};
+
+export function pathIn({ root }: Origin, path: string, field: Field): string {
+  const found = pathBelow(root, path);
+  if (found === undefined) throw field.fault(`leads out of its repository: ${path}`);
+  return found;
+}
+
+/** Only paths of the tree being checked can be changed by a pull request. */
+export const readsIn = ({ checkout }: Pick<Origin, 'checkout'>, paths: string[]): string[] => (checkout ? [] : paths);
+
+export function folderIn(origin: Origin, field: Field): string {
+  const dir = pathIn(origin, field.settled() ?? '.', field);
+  if (origin.tree.isDir(dir) || dir === '.') return dir;
+  const { checkout } = origin;
+  const where = !checkout
+    ? 'this repository'
+    : 'url' in checkout
+      ? showUrl(checkout.url)
+      : `revision ${checkout.revision}`;
+  throw field.fault(`names the folder ${dir}, which ${where} does not have`, readsIn(origin, [dir]));
+}
+
+async function checkedOut(checkout: Checkout, root: string, { sources }: Surroundings): Promise<Origin> {
+  return { tree: await sources.checkout(checkout), checkout, root };
+}
+
+/**
+ * Tells whether a source is this repository, and opens it. `paths` are what the object wants from the source:
+ * in a clone with no remote, that one of them exists here is the only evidence.
+ */
+export async function openRepository(source: Repository, paths: string[], surroundings: Surroundings): Promise<Origin> {
+  const { tree, policy, remotes } = surroundings;
+  const url = source.url.required();
+  const isRemote = (other: string) => remotes.some((remote) => sameRepository(remote, other));
+  const here = async (): Promise<Origin> => {
+    const revision = await source.pin?.();
+    return revision === undefined ? workingTree(surroundings) : checkedOut({ revision }, '.', surroundings);
+  };
+
+  if (isRemote(url)) return here();
+  const redirected = redirect(url, policy);
+  if (redirected) {
+    const root = 'folder' in redirected ? inside('.', redirected.folder) : undefined;
+    if (root === '.' || ('url' in redirected && isRemote(redirected.url))) return here();
+    if (root !== undefined && tree.isDir(root)) return { tree, root };
+    return checkedOut({ url, ref: source.ref }, '.', surroundings);
+  }
+
+  const guessing = remotes.length === 0 && !source.packaged;
+  const wanted = guessing ? paths.flatMap((path) => pathBelow('.', path) ?? []) : [];
+  if (wanted.some((path) => tree.isDir(path) || tree.isFile(path))) return here();
+  const cause = source.packaged
+    ? 'whose content is not in git'
+    : guessing
+      ? `which is taken for another repository, since this clone has no remote and no ${wanted[0] ?? 'path of it'}`
+      : "which is not one of this clone's remotes";
+  throw source.url.fault(
+    `is ${showUrl(url)}, ${cause}. Map it in the policy's "sources" to a mirror or a folder ("." if it is this repository), or ${WAIVE}`,
+    wanted,
+  );
+}
+
+/** The chart that an `oci://` URL names in full. */
+export function chartAtUrl(url: string): RemoteChart {
+  const whole = url.replace(/\/$/, '');
+  return { repo: dirOf(whole), name: nameOf(whole) };
+}
