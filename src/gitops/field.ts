@@ -77,7 +77,8 @@ export class Field {
   }
 
   fault(complaint: string, reads?: string[]): Unknowable {
-    return new Unknowable(`${showPath(this.path)} of ${this.owner} ${complaint}.`, { at: this.at, reads });
+    const subject = this.path.length > 0 ? `${showPath(this.path)} of ${this.owner}` : this.owner;
+    return new Unknowable(`${subject} ${complaint}.`, { at: this.at, reads });
   }
 
   private child(step: string | number, value: unknown): Field {

@@ -4,7 +4,7 @@ import type { Declaration } from '../model/target.ts';
 import { RenderError } from '../system/errors.ts';
 
 /** What an object deploys cannot be told from the repository. The message gives the cause and the remedy. */
-export class Unknowable extends Error {
+export class Unknowable extends RenderError {
   constructor(
     message: string,
     /** `at` is the field to blame. `reads` are the paths whose change could make it known. */
@@ -24,7 +24,7 @@ export const headingOf = (object: Claimed): Heading => ({ name: showResource(obj
 
 /** The declaration that reports why `error` stopped the reading of an object. Faults of the program pass through. */
 export function unknownFrom(heading: Heading, error: unknown): Declaration {
-  if (!(error instanceof Unknowable || error instanceof RenderError)) throw error;
+  if (!(error instanceof RenderError)) throw error;
   const { at = heading.at, reads } =
     error instanceof Unknowable ? error.clues : { reads: error.place && [error.place.file] };
   return { name: heading.name, at, reads, spec: { kind: 'unknown', reason: error.message } };

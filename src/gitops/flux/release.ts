@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import type { Surroundings } from '../../model/gitops.ts';
 import type { Claimed } from '../../model/resource.ts';
 import type { ChartSpec, Declaration } from '../../model/target.ts';
-import { references } from '../../overrides/variables.ts';
 import { Field } from '../field.ts';
+import { hasStandIns } from '../stand-ins.ts';
 import { headingOf } from '../unknown.ts';
 import { chartOf } from './chart.ts';
 import { editsIn } from './edits.ts';
@@ -22,9 +22,8 @@ export async function declareRelease(object: Claimed, surroundings: Surroundings
   const heading = headingOf(object);
   const field = Field.of(object).get('spec');
   const packaged = await chartOf(object, surroundings);
-  const { layers, gaps, hasStandIns } = releaseValues(object, surroundings);
+  const { layers, gaps, assumed } = releaseValues(object, surroundings);
   const always = (flag: string) => ['install', 'upgrade'].every((action) => field.get(action, flag).flag());
-  const hasVariables = references(JSON.stringify(layers), 'flux').length > 0;
 
   const spec: ChartSpec = {
     kind: 'chart',
@@ -34,14 +33,13 @@ export async function declareRelease(object: Claimed, surroundings: Surroundings
     namespace: field.get('targetNamespace').text() ?? object.namespace,
     skipTests: !field.get('test', 'enable').flag(),
     skipHooks: always('disableHooks'),
-    // A schema would be judging values that are not the real ones.
-    skipSchema: always('disableSchemaValidation') || hasStandIns || hasVariables || gaps.length > 0,
+    skipSchema: always('disableSchemaValidation') || assumed || hasStandIns(layers) || gaps.length > 0,
     postRenderers: field
       .get('postRenderers')
       .list()
       .map((renderer) => editsIn(renderer.get('kustomize'))),
     hooksSkipPostRenderers: field.get('postRenderStrategy').text() === 'nohooks',
   };
-  const notes = hasStandIns ? [`${heading.name} was rendered with stand-ins for values that cannot be read here.`] : [];
+  const notes = assumed ? [`${heading.name} was rendered with stand-ins for values that cannot be read here.`] : [];
   return [{ ...heading, spec, gaps, notes }];
 }

@@ -4,7 +4,7 @@ import type { Gap, ValuesLayer } from '../../model/target.ts';
 import { embeddedMapping } from '../data.ts';
 import { Field } from '../field.ts';
 import { WAIVE } from '../unknown.ts';
-import { ENCRYPTED, isEncrypted, isEncryptedFile, withStandIns } from './sops.ts';
+import { ABSENT, ENCRYPTED, isEncrypted, isEncryptedFile, withStandIns } from '../stand-ins.ts';
 import { referenceIn } from './source.ts';
 import { type Stored, storedIn } from './stored.ts';
 
@@ -25,7 +25,6 @@ interface Entry {
   targetPath?: string;
 }
 
-const ABSENT = '$ABSENT';
 const IMAGE_WORD = /image|registr|repo|^tag$|digest/i;
 const LOGIN_WORD = /secret|password|user|token|credential|auth|pullpolicy|email/i;
 
@@ -117,6 +116,6 @@ export function releaseValues(release: Claimed, surroundings: Surroundings) {
   return {
     layers: shares.flatMap(({ layer }) => (layer ? [guarded(layer, surroundings)] : [])),
     gaps: shares.flatMap(({ gap }) => gap ?? []),
-    hasStandIns: shares.some(({ standIn }) => standIn),
+    assumed: shares.some(({ standIn }) => standIn),
   };
 }

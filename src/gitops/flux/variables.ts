@@ -2,7 +2,7 @@ import type { Surroundings } from '../../model/gitops.ts';
 import { type Claimed, showResource } from '../../model/resource.ts';
 import type { Declaration, Variable } from '../../model/target.ts';
 import { Field } from '../field.ts';
-import { isEncrypted } from './sops.ts';
+import { isEncrypted } from '../stand-ins.ts';
 import { referenceIn } from './source.ts';
 import { type Stored, storedIn } from './stored.ts';
 

@@ -1,9 +1,12 @@
-import type { Path } from '../../model/place.ts';
-import { isMapping, type Mapping } from '../../model/resource.ts';
-import { mapStrings } from '../data.ts';
+import type { Path } from '../model/place.ts';
+import { isMapping, type Mapping } from '../model/resource.ts';
+import type { ValuesLayer } from '../model/target.ts';
+import { mapStrings } from './data.ts';
 
-/** A placeholder, so an image that it ends up in is unresolved, and any other use of it is harmless. */
+// These are placeholders, so an image that one ends up in is unresolved, and any other use is harmless.
 export const ENCRYPTED = '$ENCRYPTED';
+/** For a value that only the cluster or a secret store has. */
+export const ABSENT = '$ABSENT';
 
 const CIPHERTEXT = /^ENC\[AES256_GCM,data:([^,]*),(?:.*,)?type:(\w+)\]$/;
 
@@ -32,3 +35,7 @@ export function withStandIns(values: Mapping): { values: Mapping; encrypted: boo
   });
   return { values: readable as Mapping, encrypted };
 }
+
+/** A chart's schema would judge such values, and not the real ones. */
+export const hasStandIns = (layers: ValuesLayer[]): boolean =>
+  /\$(ENCRYPTED|ABSENT|\{\w+\})/.test(JSON.stringify(layers));

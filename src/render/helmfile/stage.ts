@@ -1,0 +1,79 @@
+import { minimatch } from 'minimatch';
+import type { Field } from '../../gitops/field.ts';
+import { fixedPart } from '../../gitops/listing.ts';
+import type { Tree } from '../../model/tree.ts';
+import { childOf, dirOf, inside } from '../../repo/paths.ts';
+import { vetted } from './vet.ts';
+
+export const isTemplate = (file: string): boolean => file.endsWith('.gotmpl');
+
+/**
+ * The files that Helmfile is given for one state. It sees no path that the state wrote: each is resolved here, inside
+ * the repository, and the file is copied under a name of our own.
+ */
+export class Stage {
+  readonly files = new Map<string, string>();
+  readonly reads: string[] = [];
+
+  constructor(
+    readonly tree: Tree,
+    /** The state file, from whose folder all paths start. */
+    readonly file: string,
+    readonly variables: Record<string, string>,
+  ) {
+    this.addHelpers(dirOf(file), '.');
+  }
+
+  read(file: string): string {
+    this.reads.push(file);
+    return this.tree.text(file);
+  }
+
+  readTemplate(file: string): string {
+    return vetted(this.read(file), file, this.variables);
+  }
+
+  pathOf(entry: Field): string {
+    const written = entry.required();
+    const path = /::|:\/\//.test(written) ? undefined : inside(dirOf(this.file), written);
+    if (path === undefined) throw entry.fault(`is ${written}, which is not in this repository`, this.reads);
+    return path;
+  }
+
+  /** The files that a path or glob names. */
+  resolve(entry: Field, optional = false): string[] {
+    const pattern = this.pathOf(entry);
+    const fixed = fixedPart(pattern);
+    const candidates = this.tree.isFile(fixed) ? [fixed] : this.tree.filesBelow(fixed);
+    const found = candidates.filter((file) => minimatch(file, pattern, { dot: true, noglobstar: true }));
+    this.reads.push(fixed);
+    if (found.length === 0 && !optional) throw entry.fault(`names ${pattern}, which does not exist`, this.reads);
+    return found;
+  }
+
+  add(text: string, name = 'file.yaml'): string {
+    const staged = `${this.files.size}/${name}`;
+    this.files.set(staged, text);
+    return staged;
+  }
+
+  /** Stages a list of state values, inline or in files. */
+  addValues(list: Field, optional = false): string[] {
+    return list.list().flatMap((entry) => {
+      if (typeof entry.value !== 'string') return this.add(JSON.stringify(entry.mapping()));
+      return this.resolve(entry, optional).map((file) => {
+        if (file.endsWith('.hcl')) throw entry.fault('is HCL, whose functions can reach outside the repository');
+        if (!isTemplate(file)) return this.add(this.read(file));
+        const staged = this.add(this.readTemplate(file), 'file.yaml.gotmpl');
+        this.addHelpers(dirOf(file), dirOf(staged));
+        return staged;
+      });
+    });
+  }
+
+  private addHelpers(from: string, to: string): void {
+    for (const name of this.tree.children(from).filter((child) => /^_.*\.tpl$/.test(child))) {
+      this.files.set(childOf(to, name), this.readTemplate(childOf(from, name)));
+    }
+  }
+}
