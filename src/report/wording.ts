@@ -53,7 +53,9 @@ export function scope(report: Report): string {
 export function unseen(report: Report): string[] {
   const kinds = some(report.unseenKinds, 10);
   return [
-    ...(kinds ? [`No image was found in these custom kinds, though their operators may pull some: ${kinds}.`] : []),
+    ...(report.unseenKinds.length > 0
+      ? [`No image was found in these custom kinds, though their operators may pull some: ${kinds}.`]
+      : []),
     ...(report.verified ? [] : ['Registries were not asked whether the images exist.']),
   ];
 }

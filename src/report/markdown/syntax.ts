@@ -6,7 +6,7 @@ const BLOCK_LENGTH = 3000;
 /** A run without spaces, but for those between backticks. */
 const WORD = /(?:`[^`]+`|\S)+/g;
 /** A word that neither Markdown nor GitHub gives a meaning. `GH-1` would link to an issue. */
-const INERT = /^(?!gh-\d)[\p{L}\p{N}][\p{L}\p{N}'-]*$/iu;
+const INERT = /^(?!.*gh-\d)[\p{L}\p{N}][\p{L}\p{N}'-]*$/iu;
 const PUNCTUATED = /^([("']{0,3})([^]+?)([)"',.;:?]{0,3})$/;
 
 /** More backticks than any run in the text. */
