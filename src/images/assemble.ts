@@ -1,9 +1,8 @@
-import { isMapping } from '../model/resource.ts';
-import { meaningOf, type Role } from './keys.ts';
 import { hostLength, splitName } from './name.ts';
-import { entriesOf, type Setting } from './settings.ts';
+import type { Scope } from './scope.ts';
+import type { Setting } from './settings.ts';
 import { isPrefix, onRegistry } from './shape.ts';
-import { child, keyOf, lineage, type Site, type Text } from './site.ts';
+import type { Text } from './site.ts';
 
 /** A name's text in order. Plain strings are the separators between fields. */
 export type Pieces = (Text | string)[];
@@ -11,120 +10,71 @@ export type Pieces = (Text | string)[];
 export const spell = (pieces: Pieces): string =>
   pieces.map((piece) => (typeof piece === 'string' ? piece : piece.value)).join('');
 
-/** The settings that stand side by side in one mapping or list. */
-export class Scope {
-  private readonly byRole = new Map<string, Setting>();
-  /** The key above says that this is an image's own mapping, or a collection of images. */
-  readonly ofImages: boolean;
-
-  constructor(
-    readonly site: Site,
-    readonly settings: Setting[],
-    known = false,
-  ) {
-    this.ofImages = known || meaningOf(keyOf(site)).role === 'image';
-    for (const each of settings) {
-      const { role, stem } = each.meaning;
-      // `tag` outranks `version`, which may be the application's.
-      const outranked = /version$/i.test(each.name) && this.byRole.has(`${role} ${stem}`);
-      if (role && each.text.value !== '' && !outranked) this.byRole.set(`${role} ${stem}`, each);
-    }
-  }
-
-  get(role: Role, stem: string): Setting | undefined {
-    return this.byRole.get(`${role} ${stem}`);
-  }
-
-  /** Also takes `DATABASE_VERSION` for `ACME_DATABASE_IMAGE`, and `IMAGE_TAG` for any image. */
-  nearest(role: Role, stem: string): Setting | undefined {
-    const words = stem.split(' ');
-    for (let start = 0; start < words.length; start += 1) {
-      const found = this.get(role, words.slice(start).join(' '));
-      if (found) return found;
-    }
-    const shared = this.get(role, '');
-    return shared && (shared.meaning.saysImage || shared.name === 'hub') ? shared : undefined;
-  }
-}
-
-/** Whether the setting holds the last part of a name's path, so that the name is built around it. */
-export function isBase({ meaning: { role, stem }, text }: Setting, scope: Scope): boolean {
-  if (role === 'image') return true;
-  if ((role !== 'repository' && role !== 'name') || scope.get('image', stem)) return false;
-  const name = scope.get('name', stem);
-  const repository = scope.get('repository', stem)?.text.value;
-  // In a list, or outside an image's own mapping, `name` is mostly a label.
-  const ownMapping = scope.ofImages && typeof scope.site.key === 'string';
-  const nameIsPart =
-    name !== undefined &&
-    (repository === undefined
-      ? scope.ofImages || scope.get('registry', stem) !== undefined
-      : (ownMapping || stem !== '') && !`/${repository}`.endsWith(`/${name.text.value}`));
-  return role === 'name' ? nameIsPart : !nameIsPart && text.value !== '';
-}
-
 const hasHost = (text: string) => hostLength(text) > 0;
-const scopes = new WeakMap<object, Scope>();
-
-/** The mappings above a scope and their `global` blocks, where a registry for all images is set. */
-function surroundings(site: Site): Scope[] {
-  return lineage(site)
-    .filter(({ host }) => host === site.host)
-    .flatMap((above) => (above === site ? [child(above, 'global')] : [above, child(above, 'global')]))
-    .flatMap((above) => {
-      if (!isMapping(above.value)) return [];
-      const scope = scopes.get(above.value) ?? new Scope(above, entriesOf(above));
-      scopes.set(above.value, scope);
-      return scope;
-    });
-}
-
-/** A registry that is set further up. Only a name of one part takes a path from there too. */
-function inherited(path: string, scopesAbove: Scope[]): Text | undefined {
-  for (const scope of scopesAbove) {
-    const registry = scope.get('registry', '');
-    const base = scope.get('repository', '') ?? scope.settings.find(({ name }) => name === 'base');
-    const whole = path.includes('/');
-    if (registry && isPrefix(registry.text.value) && !(whole && registry.name === 'hub')) return registry.text;
-    if (base && !whole && isPrefix(base.text.value) && onRegistry(base.text.value)) return base.text;
-  }
-  return undefined;
-}
-
 const before = (prefix: Text, pieces: Pieces): Pieces => [prefix, prefix.value.endsWith('/') ? '' : '/', ...pieces];
 
-function withVersion(pieces: Pieces, tag: Text | undefined, digest: Text | undefined): Pieces {
-  const written = splitName(spell(pieces));
-  if (written.digest !== undefined) return pieces;
-  const all = [...pieces];
-  if (tag && written.tag === undefined)
-    all.push(tag.value.startsWith('sha256:') ? '@' : /^[:@]/.test(tag.value) ? '' : ':', tag);
-  if (digest && !spell(all).includes('@')) {
-    if (/^(?:sha\d+:)?[a-f\d]{64,}$/.test(digest.value))
-      all.push(digest.value.includes(':') ? '@' : '@sha256:', digest);
-  }
-  return all;
+/** Whether `name` is the end of an image's path. In a list, or outside an image's own mapping, it is mostly a label. */
+function nameIsPart(stem: string, scope: Scope): boolean {
+  const name = scope.get('name', stem)?.text.value;
+  const repository = scope.get('repository', stem)?.text.value;
+  if (name === undefined) return false;
+  if (repository === undefined) return scope.ofImages || scope.get('registry', stem) !== undefined;
+  const ownMapping = scope.ofImages && typeof scope.site.key === 'string';
+  return (ownMapping || stem !== '') && !`/${repository}`.endsWith(`/${name}`);
 }
 
-/** Joins a base with the registry, repository, tag and digest that its neighbours give. */
-export function assemble(base: Setting, scope: Scope): Pieces {
-  const { role, stem } = base.meaning;
-  let pieces: Pieces = [base.text];
-  const repository = role === 'repository' ? undefined : scope.nearest('repository', stem)?.text;
-  const partial = !hasHost(base.text.value);
-  if (repository && partial && isPrefix(repository.value) && !base.text.value.startsWith(`${repository.value}/`)) {
-    if (!base.text.value.includes('/') || hasHost(`${repository.value}/`)) pieces = before(repository, pieces);
-  }
+/** Whether the setting holds the end of a name's path, so that the name is built around it. */
+export function isBase({ meaning: { role, stem } }: Setting, scope: Scope): boolean {
+  if (role === 'image') return true;
+  if ((role !== 'repository' && role !== 'name') || scope.get('image', stem)) return false;
+  return (role === 'name') === nameIsPart(stem, scope);
+}
 
-  let tag = scope.nearest('tag', stem)?.text;
-  if (!hasHost(spell(pieces))) {
+function withRepository({ meaning, text }: Setting, scope: Scope): Pieces {
+  const repository = meaning.role === 'repository' ? undefined : scope.nearest('repository', meaning.stem)?.text;
+  if (!repository || hasHost(text.value) || !isPrefix(repository.value)) return [text];
+  // Beside a name that is complete in itself, `acme/app` is a git repository.
+  const fits = hasHost(`${repository.value}/`) || !/[/:@]/.test(text.value);
+  return fits ? before(repository, [text]) : [text];
+}
+
+/** A registry that is set further up for all images. A name that is more than one word needs it said plainly. */
+function inheritedPrefix(path: string, above: Scope): Text | undefined {
+  const oneWord = !/[/:@]/.test(path);
+  const registry = above.get('registry', '');
+  const plainly = registry?.meaning.saysImage || (above.site.key === 'global' && registry?.name !== 'hub');
+  if (registry && (oneWord || plainly) && isPrefix(registry.text.value)) return registry.text;
+  const base = oneWord
+    ? (above.get('repository', '') ?? above.settings.find(({ name }) => name === 'base'))
+    : undefined;
+  return base && isPrefix(base.text.value) && onRegistry(base.text.value) ? base.text : undefined;
+}
+
+function withTag(pieces: Pieces, tag: Text | undefined): Pieces {
+  if (!tag || splitName(spell(pieces)).repository !== spell(pieces)) return pieces;
+  const separator = /^[:@]/.test(tag.value) ? '' : tag.value.startsWith('sha256:') ? '@' : ':';
+  return [...pieces, separator, tag];
+}
+
+function withDigest(pieces: Pieces, digest: Text | undefined): Pieces {
+  if (!digest || spell(pieces).includes('@') || !/^(?:sha\d+:)?[a-f\d]{64,}$/.test(digest.value)) return pieces;
+  return [...pieces, digest.value.includes(':') ? '@' : '@sha256:', digest];
+}
+
+/** Joins a base with the registry, repository, tag and digest that its neighbours, or the mappings above, give. */
+export function assemble(base: Setting, scope: Scope): Pieces {
+  const { stem } = base.meaning;
+  let pieces = withRepository(base, scope);
+  let tag = scope.nearest('tag', stem);
+  const path = spell(pieces);
+  if (!hasHost(path)) {
     const own = scope.nearest('registry', stem)?.text;
-    const above = own ? [] : surroundings(scope.site);
-    const registry = own && isPrefix(own.value) ? own : inherited(spell(pieces), above);
-    if (registry) {
-      pieces = before(registry, pieces);
-      tag ??= above.map((each) => each.get('tag', '')).find((found) => found && /tag$/i.test(found.name))?.text;
+    const above = own ? [] : scope.surroundings();
+    const prefix = own && isPrefix(own.value) ? own : above.map((each) => inheritedPrefix(path, each)).find(Boolean);
+    if (prefix) {
+      pieces = before(prefix, pieces);
+      tag ??= above.map((each) => each.get('tag', '')).find((found) => found && /tag$/i.test(found.name));
     }
   }
-  return withVersion(pieces, tag, scope.nearest('digest', stem)?.text);
+  return withDigest(withTag(pieces, tag?.text), scope.nearest('digest', stem)?.text);
 }

@@ -8,67 +8,76 @@ export interface Meaning {
   role?: Role;
   /** The words before the role, which tie `INIT_IMAGE` to `INIT_VERSION`. */
   stem: string;
-  /** It has the word "image". */
+  /** It has the word "image", and not as in `imagePullPolicy`. */
   saysImage: boolean;
-  /** It ends in that word, so even `busybox` is likely an image. */
-  endsInImage: boolean;
+  /** It names one image outright, as `helperImage` does, so even a single word is likely one. */
+  oneImage: boolean;
   /** The value names an image that is pushed, matched or quoted, not pulled. */
   notPulled: boolean;
-  /** The value may look like an image, but is another thing kept in a registry. */
+  /** The value may look like an image, but is another thing that registries keep. */
   artifact: boolean;
 }
 
-const IMAGE = /^(?:[a-z]*images?|img)$/;
+const anyOf = (words: string) => `(?:${words.replaceAll(' ', '|')})`;
+
+// The patterns read a name as lower-case words between single spaces.
 const ENDINGS: [RegExp, Role][] = [
-  [/(?:^| )(?:(?:image|container|docker|default|system) )*(?:registry(?: (?:url|host|server))?|hub)$/, 'registry'],
-  [/(?:^| )image (?:prefix|host)$/, 'registry'],
-  [/(?:^| )(?:image )?(?:repository|repo)(?: url| uri)?$/, 'repository'],
-  [/(?:^| )(?:image |new )?(?:tag|version)$/, 'tag'],
-  [/(?:^| )(?:image )?(?:digest|sha|sha256)$/, 'digest'],
-  [/^new name$|(?:^| )image(?: (?:name|ref|reference|url|uri|path|spec|location|override))?$/, 'image'],
-  [/(?:^| )name$/, 'name'],
+  [/\b(?:(?:image|container|docker|default|system) )*(?:registry(?: url| host| server)?|hub)$/, 'registry'],
+  [/\bimage prefix$/, 'registry'],
+  [/\b(?:image |container )?(?:repository|repo)(?: url| uri)?$/, 'repository'],
+  [/\b(?:(?:default )?image |container |new )?(?:tag|version)$/, 'tag'],
+  [/\b(?:image )?(?:digest|sha|sha256)$/, 'digest'],
+  [/^new name$|\b(?:container |docker )?image(?: name| ref| reference| url| uri| path| spec| override)?$/, 'image'],
+  [/\bname$/, 'name'],
 ];
 
-const words = (list: string) => new Set(list.split(' '));
-
-/** After "image", these say that the value is about images and is not one. */
-const ATTRIBUTES = words(
-  'pull policy secret secrets credentials credential type format family project id size dir directory gc ' +
-    'suffix class arch architecture platform os selector label labels annotation key field filter stream features',
+const AFTER_IMAGE = anyOf(
+  'pull policy secrets? credentials? types? formats? family project id size dir directory gc suffix class arch ' +
+    'architecture platform os selector labels? annotations? key field filter stream features data',
 );
-const NOT_PULLED = words(
-  'destination dest output push exempt exempted allowed allowlist whitelist exclude excluded ignore ignored deny ' +
-    'denied denylist blacklist blocked pattern patterns regex regexp example examples',
-);
-const ARTIFACTS = words('chart charts artifact artifacts module modules model models cache policy rules tags');
+const LAST_WORD = anyOf('host port addr address endpoint bucket policy secrets? dir enabled timeout interval');
+const ABOUT_IMAGES = new RegExp(`\\bimage ${AFTER_IMAGE}\\b| ${LAST_WORD}$`);
 
-function interpret(key: string): Meaning {
-  // An annotation's or resource's prefix, as in `sidecar.istio.io/proxyImage`, names its owner.
-  const all = key
+const PUSHED = anyOf('destination dest output push');
+const MATCHED = anyOf(
+  'exempt(?:ed)? allow(?:ed|list)? whitelist excluded? ignored? den(?:y|ied|ylist) blacklist blocked trusted',
+);
+const NOT_PULLED = new RegExp(
+  `\\b${PUSHED}(?: image| repo| registry| tag|$)|^${MATCHED}|\\b${MATCHED}(?: image|$)|\\b(?:patterns?|regexp?|examples?)$|last triggered`,
+);
+const ARTIFACT = new RegExp(`\\b${anyOf('charts? artifacts? modules? models? cache policy policies rules tags')}\\b`);
+const RELATED = /^related image /;
+
+/** An annotation's prefix, as in `sidecar.istio.io/proxyImage`, names its owner and is left out. */
+const phraseOf = (key: string): string =>
+  key
     .slice(key.lastIndexOf('/') + 1)
     .replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, '$1$3 $2$4')
     .toLowerCase()
-    .split(/[^a-z\d]+/)
-    .filter(Boolean)
-    .map((word) => (IMAGE.test(word) ? 'image' : word));
-  const at = all.lastIndexOf('image');
-  const saysImage = at >= 0 && !ATTRIBUTES.has(all[at + 1] ?? '');
-  const phrase = all.join(' ');
-  const [ending, role] = ENDINGS.find(([pattern]) => pattern.test(phrase)) ?? [];
-  // `RELATED_IMAGE_REGISTRY` or `RELATED_IMAGE_KAFKA` is an image, whatever its last word.
-  const whole = phrase.startsWith('related image ') && role !== 'name' && role !== 'tag';
+    .replace(/[^a-z\d]+/g, ' ')
+    .trim();
+
+function interpret(key: string): Meaning {
+  const written = phraseOf(key);
+  const phrase = written
+    .replace(/\bimg\b|images?\b/g, ' image')
+    .replaceAll('  ', ' ')
+    .trim();
+  const saysImage = /\bimage\b/.test(phrase) && !ABOUT_IMAGES.test(phrase);
+  const [ending, ended] = ENDINGS.find(([pattern]) => pattern.test(phrase)) ?? [];
+  // `RELATED_IMAGE_REGISTRY` is the image of a registry.
+  const related = RELATED.test(phrase) && ended !== 'name' && ended !== 'tag';
   return {
-    role: whole ? 'image' : (role ?? (saysImage ? 'image' : undefined)),
-    stem: ending && !whole ? phrase.replace(ending, '') : phrase,
-    saysImage,
-    endsInImage: all.at(-1) === 'image',
-    notPulled: all.some((word) => NOT_PULLED.has(word)),
-    artifact: all.some((word) => ARTIFACTS.has(word)),
+    role: related ? 'image' : (ended ?? (saysImage ? 'image' : undefined)),
+    stem: ending && !related ? phrase.replace(ending, '').trim() : phrase,
+    saysImage: saysImage || related,
+    oneImage: related || /image(?: name| ref| reference)?$/.test(written),
+    notPulled: !related && NOT_PULLED.test(phrase),
+    artifact: ARTIFACT.test(phrase),
   };
 }
 
 const MAX_KEY = 200;
 const meanings = new Map<string, Meaning>();
 
-export const meaningOf = (key: string): Meaning =>
-  meanings.get(key) ?? remember(meanings, key, () => interpret(key.slice(-MAX_KEY)));
+export const meaningOf = (key: string): Meaning => remember(meanings, key, () => interpret(key.slice(-MAX_KEY)));

@@ -16,12 +16,18 @@ const WITHOUT_IMAGES: Record<string, string> = {
   policy: '*',
   'rbac.authorization.k8s.io': '*',
   'scheduling.k8s.io': '*',
+  // Read by a tool, and never applied to a cluster
+  'chainsaw.kyverno.io': '*',
+  'cli.kyverno.io': '*',
+  'kind.x-k8s.io': '*',
   'kustomize.config.k8s.io': '*',
+  skaffold: '*',
   // Secrets by other names
   'bitnami.com': 'SealedSecret',
   'external-secrets.io': '*',
   'isindir.github.com': 'SopsSecret',
-  // They match or watch images
+  // They match, watch or report on images
+  'aquasecurity.github.io': '*',
   'argocd-image-updater.argoproj.io': '*',
   'constraints.gatekeeper.sh': '*',
   'image.toolkit.fluxcd.io': '*',
@@ -47,26 +53,8 @@ export const KNOWN_FIELDS = new Map([
   ['kubefledged.io', ['spec.cacheSpec.images']],
 ]);
 
-const NOT_PULLED =
-  'description descriptions example examples _example doc docs documentation help summary message notes ' +
-  'schema openAPIV3Schema openAPISchema labels matchLabels matchExpressions nodeSelector selector affinity ' +
-  'tolerations managedFields ownerReferences imagePullSecrets expr query output outputs rbd';
-const everywhere = new Set(NOT_PULLED.split(' '));
-
-/** By API group, more keys under which images are matched, described or pushed. */
-const SKIPPED = new Map([
-  ['kyverno.io', ['match', 'exclude', 'preconditions', 'validate', 'verifyImages', 'context', 'conditions']],
-  ['operators.coreos.com', ['customresourcedefinitions', 'annotations']],
-]);
-
-/** Whether nothing below a key is pulled. */
-export function skipsKey(group: string): (key: string) => boolean {
-  const more = SKIPPED.get(group) ?? [];
-  return (key) => everywhere.has(key) || more.includes(key) || /\.(?:example|md)$/.test(key);
-}
-
 /** Groups that describe cloud machines, where `image: ubuntu` is a disk. */
 export const describesMachines = (group: string): boolean =>
-  /(?:^infrastructure\.cluster\.x-k8s\.io|\.upbound\.io|\.cnrm\.cloud\.google\.com|^karpenter\..*|^machine\.openshift\.io)$/.test(
+  /(?:\bcluster\.x-k8s\.io|\.upbound\.io|\.cnrm\.cloud\.google\.com|^karpenter\..*|^machine\.openshift\.io)$/.test(
     group,
   );

@@ -1,5 +1,6 @@
 import type { Path } from '../model/place.ts';
 import type { Resource } from '../model/resource.ts';
+import { groupBy, remember } from '../system/collections.ts';
 import { type Pieces, spell } from './assemble.ts';
 import { splitName } from './name.ts';
 import { namedValue } from './settings.ts';
@@ -7,12 +8,12 @@ import { children, descend, lineage, type Site, slice, type Text, textAt } from 
 
 /** A kind of reference that is filled in on the cluster, and where its default is declared. */
 interface Parameter {
-  /** The first group that matches is the parameter's name. */
+  /** The group that matches is the parameter's name. */
   reference: RegExp;
   /** Lists of `{ name, value }` or `{ name, default }`, from any mapping above the reference. */
   lists?: Path[];
-  /** The API groups that know the form, where a pipeline's placeholder can look the same. */
-  groups?: RegExp;
+  /** Where the form means this; elsewhere it is a pipeline's placeholder. */
+  applies?(resource: Resource, text: Text): boolean;
   /** If nothing declares the name, the reference is a pipeline's placeholder. */
   onlyDeclared?: boolean;
 }
@@ -30,70 +31,86 @@ const PARAMETERS: Parameter[] = [
   { reference: /\{\{ *args\.([\w-]+) *\}\}/, lists: [['args']] },
   { reference: /\{\{(?:=| *(?:item|inputs|outputs|steps|tasks|workflow)\b)[^{}]*\}\}/ },
   // Kyverno, Katib and kro
-  { reference: /\{\{[^{}]*\}\}/, groups: /kyverno\.io$/ },
+  { reference: /\{\{[^{}]*\}\}/, applies: ({ group }) => group === 'kyverno.io' },
   { reference: /\$\{(?:trialParameters|schema)\.[^{}]+\}/ },
   // OpenShift templates
   {
     reference: /\$\{\{?(\w+)\}\}?/,
     lists: [['parameters']],
-    groups: /^(?:template\.openshift\.io)?$/,
+    applies: ({ kind }) => kind === 'Template',
+    onlyDeclared: true,
+  },
+  // The kubelet expands a container's variables in its arguments and other variables, but not in its image.
+  {
+    reference: /\$\(([\w.-]+)\)/,
+    lists: [['env']],
+    applies: (_, text) => lineage(text).some(({ key }) => key === 'env' || key === 'args' || key === 'command'),
     onlyDeclared: true,
   },
 ];
 
-/** The kubelet expands these in a container's arguments and variables, but not in its image. */
-const VARIABLE: Parameter = { reference: /\$\(([\w.-]+)\)/, lists: [['env']], onlyDeclared: true };
 const MAX_REFERENCES = 16;
+const itemsByName = new WeakMap<object, Map<string | undefined, Site[]>>();
 
-function declarationOf(name: string | undefined, { lists = [] }: Parameter, from: Site): Site | undefined {
-  return lineage(from)
-    .flatMap((above) => lists.flatMap((path) => children(descend(above, ...path))))
-    .find((item) => textAt(item, 'name') === name && !lineage(from).includes(item));
+function itemsNamed(name: string | undefined, list: Site): Site[] {
+  if (!Array.isArray(list.value)) return [];
+  const byName = () => groupBy(children(list), (item) => textAt(item, 'name'));
+  return remember(itemsByName, list.value, byName).get(name)?.slice(-1) ?? [];
 }
 
-/** Splits a text around its first reference. A reference with no default becomes `undefined`. */
+/** The nearest item of that name. One that passes the parameter on, and so holds the reference, does not count. */
+function declarationOf(name: string | undefined, { lists = [] }: Parameter, from: Site): Site | undefined {
+  const above = lineage(from);
+  return above
+    .flatMap((site) => lists.flatMap((path) => itemsNamed(name, descend(site, ...path))))
+    .find((item) => !above.some(({ value }) => value === item.value));
+}
+
+/** Splits a text around a reference, if it has one. A reference with no default becomes `undefined`. */
 function fillOne(text: Text, resource: Resource): (Text | undefined)[] | undefined {
-  const expandable = lineage(text).some(({ key }) => key === 'env' || key === 'args' || key === 'command');
-  for (const parameter of expandable ? [...PARAMETERS, VARIABLE] : PARAMETERS) {
-    const match = parameter.groups?.test(resource.group) === false ? null : parameter.reference.exec(text.value);
-    if (!match) continue;
+  if (!/[${]/.test(text.value)) return undefined;
+  for (const parameter of PARAMETERS) {
+    const match = parameter.reference.exec(text.value);
+    if (!match || parameter.applies?.(resource, text) === false) continue;
     const declaration = declarationOf(match[1] ?? match[2], parameter, text);
     if (!declaration && parameter.onlyDeclared) continue;
-    const value = declaration && namedValue(declaration)?.text;
-    const around = [
-      slice(text, 0, match.index),
-      value?.value ? value : undefined,
-      slice(text, match.index + match[0].length),
-    ];
-    return around.filter((piece) => piece?.value !== '');
+    const given = declaration && namedValue(declaration)?.text;
+    const [start, end] = [slice(text, 0, match.index), slice(text, match.index + match[0].length)];
+    return [start, given?.value ? given : undefined, end].filter((piece) => piece?.value !== '');
   }
   return undefined;
 }
 
-/**
- * Puts in the defaults of run-time parameters. With one that has none, what is left is the repository if that is
- * complete, and else nothing: the image is chosen when the workload runs.
- */
-export function withDefaults(pieces: Pieces, resource: Resource): Pieces | undefined {
-  const done: Pieces = [];
-  const todo: (Text | string | undefined)[] = [...pieces];
-  for (let budget = MAX_REFERENCES; todo.length > 0;) {
-    const piece = todo.shift();
-    if (piece === undefined || budget === 0) return repositoryOf(done);
-    const filled = typeof piece !== 'string' && /[${]/.test(piece.value) ? fillOne(piece, resource) : undefined;
-    if (filled) [budget] = [budget - 1, todo.unshift(...filled)];
-    else done.push(piece);
-  }
-  return done;
-}
-
-function repositoryOf(start: Pieces): Pieces | undefined {
+/** The repository, if the start of a name has all of it. */
+function repositoryIn(start: Pieces): Pieces | undefined {
   const { repository } = splitName(spell(start));
   if (repository === spell(start)) return undefined;
   let left = repository.length;
   return start.flatMap((piece) => {
-    const length = Math.max(left, 0);
+    const length = left;
     left -= spell([piece]).length;
-    return length === 0 ? [] : typeof piece === 'string' ? piece.slice(0, length) : slice(piece, 0, length);
+    return length <= 0 ? [] : typeof piece === 'string' ? piece.slice(0, length) : slice(piece, 0, length);
   });
+}
+
+/**
+ * Puts in the defaults of run-time parameters. Where one has none, the repository is left if it is known, and else
+ * nothing: the image is chosen when the workload runs.
+ */
+export function withDefaults(pieces: Pieces, resource: Resource): Pieces | undefined {
+  const done: Pieces = [];
+  const todo: (Text | string | undefined)[] = [...pieces];
+  let references = 0;
+  while (todo.length > 0) {
+    const piece = todo.shift();
+    if (piece === undefined) return repositoryIn(done);
+    const filled = typeof piece === 'string' || references === MAX_REFERENCES ? undefined : fillOne(piece, resource);
+    if (filled) {
+      references += 1;
+      todo.unshift(...filled);
+    } else {
+      done.push(piece);
+    }
+  }
+  return done;
 }

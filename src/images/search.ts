@@ -1,15 +1,15 @@
-import { isMapping, type Resource } from '../model/resource.ts';
-import { assemble, isBase, type Pieces, Scope, spell } from './assemble.ts';
-import { containerImage, isPodContainer } from './containers.ts';
+import type { Resource } from '../model/resource.ts';
+import { accepted } from './accept.ts';
+import type { Pieces } from './assemble.ts';
+import { containerImage, isPodContainer, volumeImage } from './containers.ts';
 import { embeddedIn } from './embedded.ts';
-import { evidenceFor } from './evidence.ts';
+import { type Candidate, candidateOf } from './evidence.ts';
 import { meaningOf } from './keys.ts';
-import { describesMachines, skipsKey } from './kinds.ts';
-import { withDefaults } from './parameters.ts';
-import { firstPlaceholder } from './placeholder.ts';
-import { entriesOf, itemsOf, namedValue, rowsOf, type Setting, statementsOf, VALUE_KEYS } from './settings.ts';
-import { type Evidence, looksLikeImage } from './shape.ts';
-import { child, children, keyOf, type Site, slice, type Text, textAt } from './site.ts';
+import { Scope } from './scope.ts';
+import { entriesOf, isWord, ITEM_KEYS, itemsOf, namedValue, type Setting } from './settings.ts';
+import { children, isText, keyOf, type Site, type Text, textAt } from './site.ts';
+import { blocksOf, rowsOf } from './statements.ts';
+import { isSwitchedOff, skipsBelow, skipsSetting } from './unpulled.ts';
 
 export interface Sighting {
   pieces: Pieces;
@@ -19,123 +19,92 @@ export interface Sighting {
   label: string;
 }
 
-/** Text without any of this names no image that could be told from other text. */
-const WORTH_READING = /image|img|repo|\w[:@][\w$]/i;
-const ONE_WORD = /^(?:[^\s,;={[]|\{\{[^{}]*\}\}|(?<=\$)\{[^{}]*\}|(?<=<no) (?=value>)|=(?=[^()]*\)$))*\n?$/;
+/** Unless its own name speaks of images, text without any of this names none that could be told from other text. */
+const WORTH_READING = /image|img|repo|\w[:@][\w$<%{]|\w:$/i;
+
+/** A key such as `image` or `repository` says nothing of its own, so the component goes by what holds it. */
+function labelOf({ name, meaning }: Setting, { site }: Scope): string {
+  if (meaning.stem !== '' || Array.isArray(site.value) || isText(site)) return name;
+  const component = site.key === 'image' && site.parent ? site.parent : site;
+  return (typeof component.key === 'number' && textAt(component, 'name')) || keyOf(component) || name;
+}
 
 /** Walks one resource, and gathers what it takes for images. */
 export class Search {
   readonly sightings: Sighting[] = [];
-  private readonly skips: (key: string) => boolean;
 
-  constructor(private readonly resource: Resource) {
-    this.skips = skipsKey(resource.group);
-  }
+  constructor(private readonly resource: Resource) {}
 
   visit(site: Site): void {
-    if (Array.isArray(site.value)) this.read(new Scope(site, itemsOf(site)));
-    else if (isMapping(site.value)) this.visitMapping(site);
-    else return;
-    for (const below of children(site)) {
-      if (typeof below.value !== 'object' || below.value === null) continue;
-      if (typeof below.key === 'string' && this.isSkipped(below.key, site)) continue;
-      this.visit(below);
+    let below = children(site);
+    const volume = volumeImage(site);
+    if (volume) {
+      this.declare(volume, textAt(site.parent as Site, 'name') ?? 'volume');
+    } else if (Array.isArray(site.value)) {
+      this.read(new Scope(site, itemsOf(site, below)));
+    } else if (isPodContainer(site, this.resource)) {
+      this.declare(containerImage(site), textAt(site, 'name') ?? keyOf(site));
+      below = below.filter(({ key }) => key !== 'image');
+    } else if (!isSwitchedOff(site)) {
+      this.readMapping(site, below);
+    }
+    for (const next of below) {
+      if (typeof next.value === 'object' && next.value !== null && !skipsBelow(next, this.resource)) this.visit(next);
     }
   }
 
-  /** Takes the node for an image whatever it looks like. */
+  /** Takes a string, or the value of a `{ name, value }` item, for an image, and a mapping for an image's parts. */
   teach(site: Site): void {
-    const text = namedValue(site)?.text ?? site;
-    if (typeof text.value !== 'string') this.read(new Scope(site, entriesOf(site), true));
-    else if (text.value !== '') this.consider([text as Text], 'declared', keyOf(site));
+    const { name = keyOf(site), text = site } = namedValue(site) ?? {};
+    if (!isText(text)) this.read(new Scope(site, entriesOf(children(site)), true));
+    else if (text.value !== '') this.declare(text, name);
   }
 
-  private isSkipped(key: string, parent: Site): boolean {
-    const isResource = () => textAt(parent, 'kind') !== undefined;
-    return this.skips(key) || meaningOf(key).notPulled || (key === 'status' && isResource());
-  }
-
-  private visitMapping(site: Site): void {
-    if (isPodContainer(site, this.resource)) {
-      const image = containerImage(child(site, 'image'), this.resource);
-      if (image) this.consider([image], 'declared', textAt(site, 'name') ?? keyOf(site));
-      return;
-    }
-    let settings = entriesOf(site).filter(({ name }) => !this.skips(name));
+  private readMapping(site: Site, entries: Site[]): void {
     // The list that holds a `{ name, value }` item has read it under that name.
-    if (typeof site.key === 'number' && namedValue(site))
-      settings = settings.filter(({ name }) => !['name', ...VALUE_KEYS].includes(name));
-    if (site.key === 'annotations')
-      settings = settings.filter(({ name, meaning }) => meaning.role && !name.includes('updater'));
-    this.read(new Scope(site, settings, textAt(site, 'kind') === 'DockerImage'));
+    const isItem = typeof site.key === 'number' && namedValue(site) !== undefined;
+    const settings = entriesOf(isItem ? entries.filter(({ key }) => !ITEM_KEYS.has(String(key))) : entries);
+    this.read(new Scope(site, settings, textAt(site, 'kind') === 'DockerImage' || undefined));
   }
 
   private read(scope: Scope): void {
     for (const setting of scope.settings) {
       const { text, meaning } = setting;
-      if (text.value === '' || meaning.notPulled) continue;
-      if (meaning.role === undefined && !scope.ofImages && !WORTH_READING.test(text.value)) continue;
-      if (ONE_WORD.test(text.value)) this.readWord(setting, scope);
-      else this.readText(setting);
+      const hasRole = meaning.role === 'image' || meaning.role === 'repository' || scope.ofImages;
+      const worthIt =
+        hasRole || (meaning.role === 'name' && scope.settings.length > 1) || WORTH_READING.test(text.value);
+      if (!worthIt || text.value === '' || skipsSetting(setting, scope.site)) continue;
+      if (isWord(text)) this.consider(candidateOf(setting, scope), text, () => labelOf(setting, scope));
+      else if (meaning.role === 'image' || WORTH_READING.test(text.value)) this.readText(setting);
     }
-  }
-
-  private readWord(setting: Setting, scope: Scope): void {
-    const label = labelOf(setting, scope);
-    const text = setting.text.value.startsWith('docker://') ? slice(setting.text, 'docker://'.length) : setting.text;
-    if (text !== setting.text) return this.consider([text], 'hinted', label);
-    if (isBase(setting, scope)) {
-      const pieces = assemble(setting, scope);
-      const evidence = evidenceFor(setting, pieces, scope);
-      if (evidence) return this.consider(pieces, evidence, label, text);
-    }
-    if (!/[:@]/.test(text.value) || setting.meaning.artifact) return;
-    const listed = scope.ofImages && setting.meaning.role === undefined;
-    if (!(setting.meaning.role === 'name' && scope.get('image', '')))
-      this.consider([text], listed ? 'hinted' : 'none', label);
   }
 
   /** Reads a string of several words as a document, as a table of images, or else statement by statement. */
-  private readText({ name, meaning, text }: Setting): void {
-    if (!WORTH_READING.test(text.value) && meaning.role !== 'image') return;
+  private readText({ name, text }: Setting): void {
     const documents = embeddedIn(text);
-    if (documents) return documents.forEach((root) => this.visit(root));
-    const rows = meaning.role === 'image' ? rowsOf(text) : undefined;
-    if (rows) return rows.forEach((row) => this.consider([row], 'hinted', row.key ? `${name}[${row.key}]` : name));
-    for (const statement of statementsOf(text, name)) {
-      const { role, notPulled, artifact, saysImage } = statement.meaning;
-      const hinted = role === 'image' && saysImage && /[:@]|\..*\//.test(statement.text.value);
-      if (!notPulled && (hinted || !artifact))
-        this.consider([statement.text], hinted ? 'hinted' : 'none', statement.name);
+    const rows = !documents && meaningOf(name).role === 'image' ? rowsOf(text) : undefined;
+    for (const root of documents ?? []) this.visit(root);
+    for (const row of rows ?? []) {
+      this.consider({ pieces: [row], evidence: 'hinted' }, row, () => (row.key ? `${name}[${row.key}]` : name));
+    }
+    if (documents ?? rows) return;
+    for (const block of blocksOf(text, name)) {
+      this.read(
+        new Scope(
+          text,
+          block.filter((statement) => isWord(statement.text)),
+          false,
+        ),
+      );
     }
   }
 
-  private consider(written: Pieces, evidence: Evidence, label: string, site = written[0] as Site): void {
-    const pieces = withDefaults(written, this.resource);
-    if (!pieces) return;
-    const image = spell(pieces);
-    // Istio's injector replaces `auto`.
-    if (image === 'auto' || (evidence !== 'declared' && isFilledLater(image, site))) return;
-    const weak = evidence !== 'declared' && !/[:@]/.test(image) && describesMachines(this.resource.group);
-    if (looksLikeImage(image, weak ? 'none' : evidence)) this.sightings.push({ pieces, site, label });
+  private declare(text: Text | undefined, label: string): void {
+    if (text) this.consider({ pieces: [text], evidence: 'declared' }, text, () => label);
   }
-}
 
-/** Outside a container's image, a leading template or variable is more likely the application's than a pipeline's. */
-function isFilledLater(image: string, site: Site): boolean {
-  const placeholder = firstPlaceholder(image);
-  if (placeholder?.offset !== 0 || placeholder.text.startsWith('ko://')) return false;
-  const whole = placeholder.text === image;
-  const inDocument = site.host !== undefined && site.key !== undefined;
-  if (placeholder.text.startsWith('{{')) return inDocument;
-  return placeholder.text.startsWith('$(')
-    ? whole || inDocument
-    : inDocument && !(placeholder.text.startsWith('${') && image.includes('/'));
-}
-
-function labelOf({ name, meaning }: Setting, { site }: Scope): string {
-  if (meaning.stem !== '' || Array.isArray(site.value)) return name;
-  const owner =
-    meaningOf(keyOf(site)).role === 'image' && typeof site.key === 'string' && site.parent ? site.parent : site;
-  return (typeof owner.key === 'number' && textAt(owner, 'name')) || keyOf(owner) || name;
+  private consider(candidate: Candidate | undefined, site: Site, label: () => string): void {
+    const pieces = candidate && accepted(candidate, site, this.resource);
+    if (pieces) this.sightings.push({ pieces, site, label: label() });
+  }
 }

@@ -1,5 +1,5 @@
 import { type Meaning, meaningOf } from './keys.ts';
-import { asText, child, children, isText, keyOf, type Site, slice, type Text, textAt } from './site.ts';
+import { asText, child, isText, keyOf, type Site, slice, type Text, textAt } from './site.ts';
 
 /** A value with a name: a mapping's entry, a variable, a parameter, a flag, or a line of a configuration file. */
 export interface Setting {
@@ -10,16 +10,17 @@ export interface Setting {
 
 export const setting = (name: string, text: Text): Setting => ({ name, meaning: meaningOf(name), text });
 
-export function entriesOf(mapping: Site): Setting[] {
+export function entriesOf(entries: Site[]): Setting[] {
   const settings = [];
-  for (const site of children(mapping)) {
+  for (const site of entries) {
     const text = asText(site);
     if (text) settings.push(setting(String(site.key), text));
   }
   return settings;
 }
 
-export const VALUE_KEYS = ['value', 'default'];
+const VALUE_KEYS = ['value', 'default'];
+export const ITEM_KEYS = new Set(['name', ...VALUE_KEYS]);
 
 /** The setting that a `{ name, value }` item stands for. */
 export function namedValue(item: Site): Setting | undefined {
@@ -29,58 +30,41 @@ export function namedValue(item: Site): Setting | undefined {
   return text && setting(name, text);
 }
 
-const ASSIGNMENT = /^(-{0,2}[A-Za-z][\w.-]*)[= ]/;
-const FLAG = /^--?[A-Za-z][\w.-]*$/;
-
-function unquoted(text: Text): Text {
-  return /^(["']).*\1$/.test(text.value) ? slice(text, 1, -1) : text;
+/** What a mapping or list is called: by its key, or by the name of the item whose value it is. */
+export function nameOf(site: Site): string {
+  const key = keyOf(site);
+  return (site.parent && VALUE_KEYS.includes(key) && textAt(site.parent, 'name')) || key;
 }
 
-/** The variables, parameters and flags in a list. Any other string goes by the list's own key. */
-export function itemsOf(list: Site): Setting[] {
+const FLAG = /^--?[A-Za-z][\w.-]*$/;
+const ASSIGNMENT = /^(-{0,2}[A-Za-z][\w.-]*)=|^(--?[A-Za-z][\w.-]*) /;
+
+const unquoted = (text: Text): Text => (/^(["']).*\1$/.test(text.value) ? slice(text, 1, -1) : text);
+
+function assignmentIn(item: Text): Setting | undefined {
+  const [, assigned, name = assigned] = ASSIGNMENT.exec(item.value) ?? [];
+  if (name === undefined) return undefined;
+  const value = unquoted(slice(item, name.length + 1));
+  // A script can start with an assignment too.
+  return /^[^\s[{]+\s/.test(value.value) && !isWord(value) ? undefined : setting(name, value);
+}
+
+/** The variables, parameters and flags in a list. Any other string goes by the list's own name. */
+export function itemsOf(list: Site, items: Site[]): Setting[] {
   const settings = [];
   let flag: string | undefined;
-  for (const item of children(list)) {
-    const before = flag;
-    flag = undefined;
-    if (!isText(item)) {
-      const named = namedValue(item);
-      if (named) settings.push(named);
-    } else if (FLAG.test(item.value)) {
-      flag = item.value;
-    } else {
-      const [head, name] = ASSIGNMENT.exec(item.value) ?? [];
-      const rest = head && name && (head.endsWith('=') || name.startsWith('-')) && slice(item, head.length);
-      if (rest && !/\s/.test(rest.value.replace('<no value>', ''))) settings.push(setting(name, unquoted(rest)));
-      else settings.push(setting(before ?? keyOf(list), item));
-    }
+  for (const item of items) {
+    const isFlag = isText(item) && FLAG.test(item.value);
+    const found = isText(item) ? (assignmentIn(item) ?? setting(flag ?? nameOf(list), item)) : namedValue(item);
+    if (found && !isFlag) settings.push(found);
+    flag = isFlag ? item.value : undefined;
   }
   return settings;
 }
 
-const VALUE = String.raw`(?:\{\{[^{}\n]*\}\}|\$\{[^{}\n]*\}|\$\([^()\n]*\)|[^\s"'\\,;(){}[\]<>|&\x60])+`;
-const NAMED = String.raw`(?<![\w.$/-])(?:(--?[A-Za-z][\w.-]*) +(?!-)|([\w.-]+)\\?["']?[ \t]*(?:=|:(?=[\s"'\\]))[ \t]*)\\?["']?`;
-const ALONE = String.raw`^[ \t]*(?:- +)?["']?(?=[^\s=]+[ \t]*$)`;
-const STATEMENT = new RegExp(String.raw`^[ \t]*(?:#|//).*|(?:${NAMED}|${ALONE})(${VALUE})`, 'gm');
+const NOT_A_NAME = /[\s,;=]|^[[{]/;
+const TEMPLATE_TEXT = /\{\{[^{}]*\}\}|\$\{[^{}]*\}|<no value>|%!\w\([^()]*\)|\r?\n$/g;
 
-/** What scripts, templates and configuration files assign, and their lines that are one word. Comments are left out. */
-export function statementsOf(text: Text, name: string): Setting[] {
-  const settings = [];
-  for (const { 0: all, 1: flag, 2: key = flag, 3: value, index } of text.value.matchAll(STATEMENT)) {
-    const end = index + all.length;
-    if (value !== undefined) settings.push(setting(key ?? name, slice(text, end - value.length, end, key)));
-  }
-  return settings;
-}
-
-/** The rows of a table in one string, such as `3.8=acme/kafka:3.8, 3.9=acme/kafka:3.9`; undefined for other text. */
-export function rowsOf(text: Text): Text[] | undefined {
-  const rows = [];
-  for (const { 0: all, 1: key, 2: value = '', index } of text.value.matchAll(
-    /(?:([^\s,;=]+)=|(?<![^\s,;]))([^\s,;]+)/g,
-  )) {
-    if (key === undefined && !/^[^#"'[{-].*[/:].*[^:]$/.test(value)) return undefined;
-    rows.push(slice(text, index + all.length - value.length, index + all.length, key));
-  }
-  return rows;
-}
+/** Whether a value is one word, and not a document, a table or a script. */
+export const isWord = ({ value }: Text): boolean =>
+  !NOT_A_NAME.test(value) || !NOT_A_NAME.test(value.replace(TEMPLATE_TEXT, 'x'));
