@@ -1,0 +1,46 @@
+import { splitName } from '../../images/name.ts';
+import type { Spot } from '../../model/place.ts';
+import { templateOf } from './literals.ts';
+import { originOf } from './origin.ts';
+import { spotOf } from './overrides.ts';
+import type { Probe } from './probe.ts';
+import { metadataSpot } from './trace.ts';
+import type { Sighting } from './trial.ts';
+import { printedForms, type Setting } from './values.ts';
+
+/** A tag, or a part of one, that YAML read as a number and Helm printed as another text. */
+export interface ChangedTag {
+  /** The whole tag as it was meant. */
+  tag: string;
+  written: string;
+  spot: Spot;
+  /** Absent for a version in Chart.yaml. */
+  setting?: Setting;
+}
+
+/** Most tags have three numbers or a hash, and need no further look. */
+const NUMBER = /(?<![\d.a-uw-z])\d+(?:\.\d+)?(?:e\+\d+)?(?![\d.a-z])/gi;
+
+export async function changedTagOf(probe: Probe, sighting: Sighting): Promise<ChangedTag | undefined> {
+  const { repository, tag = '' } = splitName(sighting.found.image);
+  const chart = templateOf(probe.release.chart, sighting.resource)?.chart ?? probe.release.chart;
+  for (const { 0: printed, index } of tag.matchAll(NUMBER)) {
+    const origin = () => originOf(probe, sighting, repository.length + 1 + index);
+    const changed = (spot: Spot | undefined, setting?: Setting): ChangedTag | undefined => {
+      if (spot?.written === undefined || spot.written === printed) return undefined;
+      const meant = tag.slice(0, index) + spot.written + tag.slice(index + printed.length);
+      return { tag: meant.replace(/%!\w\(\w+=(.*)\)$/, '$1'), written: spot.written, spot, setting };
+    };
+
+    for (const setting of probe.values().winners) {
+      if (typeof setting.value !== 'number' || !printedForms(setting.value).includes(printed)) continue;
+      const found = changed(await spotOf(setting), setting);
+      const cause = found && (await origin());
+      if (cause?.kind === 'value' && cause.setting === setting) return found;
+    }
+    const isVersion = printedForms(Number(chart.appVersion)).includes(printed);
+    const found = isVersion ? changed(await metadataSpot(chart, 'appVersion')) : undefined;
+    if (found && (await origin()).kind === 'metadata') return found;
+  }
+  return undefined;
+}

@@ -1,0 +1,43 @@
+import { showPath, type Spot } from '../../model/place.ts';
+import type { Entry } from '../../model/record.ts';
+import { type Chart, textOf } from '../../render/helm/chart.ts';
+import type { Release } from '../../render/helm/release.ts';
+import { once, remember } from '../../system/collections.ts';
+import { isForImage } from './roles.ts';
+import { type Setting, settingsOf, type Values } from './values.ts';
+
+const isUmbrella = (chart: Chart): boolean => !chart.tree.foreign && chart.subcharts.some((sub) => !sub.chart.library);
+
+/** An umbrella's own values are overrides, but for those that its own templates use. */
+function forSubcharts(chart: Chart, values: Values): Setting[] {
+  const templates = once(() =>
+    chart.files.filter((name) => name.startsWith('templates/')).map((name) => textOf(chart, name)),
+  );
+  const isPassedOn = (key: string) =>
+    key === 'global' ||
+    chart.subcharts.some((sub) => sub.key === key) ||
+    !templates().some((text) => text.includes(key));
+  const own = values.layers.findLast(({ author, prefix }) => author === 'default' && prefix.length === 0);
+  return (own ? settingsOf(own) : []).filter((setting) => isForImage(setting) && isPassedOn(String(setting.path[0])));
+}
+
+/** What the user wrote in order to change an image, outranked or not. The values are read only if there can be any. */
+export function overridesOf({ chart, layers }: Release, values: () => Values): Setting[] {
+  const given = layers.filter(({ author, locate }) => author === 'user' && locate).flatMap(settingsOf);
+  return [...(isUmbrella(chart) ? forSubcharts(chart, values()) : []), ...given.filter(isForImage)];
+}
+
+/** Undefined in a file that is not the user's. */
+export const spotOf = ({ path, layer }: Pick<Setting, 'path' | 'layer'>, text?: string): Promise<Spot> | undefined =>
+  layer.locate?.(path.slice(layer.prefix.length), text === undefined ? undefined : { text });
+
+const entries = new WeakMap<Setting, Entry>();
+
+export function entryOf(setting: Setting, elsewhere: () => Promise<Spot>): Entry {
+  return remember(entries, setting, () => ({
+    source: 'helm',
+    key: showPath(setting.path),
+    value: setting.layer.secret ? '(secret)' : String(setting.value),
+    locate: () => spotOf(setting) ?? elsewhere(),
+  }));
+}

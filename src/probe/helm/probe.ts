@@ -1,0 +1,110 @@
+import type { Path, Spot } from '../../model/place.ts';
+import type { Entry } from '../../model/record.ts';
+import type { Target } from '../../model/target.ts';
+import type { Release } from '../../render/helm/release.ts';
+import { childOf } from '../../repo/paths.ts';
+import { once, unique } from '../../system/collections.ts';
+import { withMarker } from '../markers.ts';
+import { entryOf, overridesOf, spotOf } from './overrides.ts';
+import { mayBeIn, printedIn, type Segment, segmentByText, segmentEndingAt } from './segments.ts';
+import { type Change, runTrial, type Sighting, type Trial } from './trial.ts';
+import { type Setting, valuesOf } from './values.ts';
+
+/** Where the markers went. */
+interface Landings {
+  /** By sighting, in the order of the name. */
+  segments: Map<string, Segment[]>;
+  /** The settings whose marker is somewhere in the output, or made the chart fail. */
+  used: Set<Setting>;
+}
+
+/** A chart that refuses many markers is not worth a render for each. */
+const MAX_TRIALS = 32;
+
+/** Finds out, by rendering again with markers, which value gave which part of each image. All of it is lazy. */
+export class Probe {
+  readonly values = once(() => valuesOf(this.release));
+  readonly overrides = once(() => overridesOf(this.release, this.values));
+  readonly landings = once(() => this.#markAll());
+  readonly names: string[];
+
+  constructor(
+    readonly release: Release,
+    readonly target: Target,
+    readonly sightings: Sighting[],
+  ) {
+    this.names = unique(sightings.map(({ found }) => found.image));
+  }
+
+  async segmentsOf({ id }: Sighting): Promise<Segment[]> {
+    return (await this.landings()).segments.get(id) ?? [];
+  }
+
+  wins(setting: Setting): boolean {
+    return this.values().winnerAt(setting.path) === setting;
+  }
+
+  entryOf(setting: Setting): Entry {
+    return entryOf(setting, () => this.placeFor(setting.path));
+  }
+
+  /** A marker's number is its setting's index. */
+  marked(settings: Setting[], mark = withMarker): Change[] {
+    return settings.map((setting, id) => ({ path: setting.path, value: mark(printedIn(setting, this.names), id) }));
+  }
+
+  trial(changes: Change[]): Promise<Trial | undefined> {
+    return runTrial(this.release, this.values(), changes);
+  }
+
+  /** Where the user would set a key: in their strongest values, else in their own chart's, else on the declaration. */
+  async placeFor(path: Path): Promise<Spot> {
+    const { chart } = this.release;
+    const layer = this.values().layers.findLast(
+      ({ prefix, locate, secret, given }) => prefix.length === 0 && locate && !secret && 'text' in given,
+    );
+    const spot = layer && (await spotOf({ path, layer }));
+    if (spot) return spot;
+    if (chart.tree.foreign && this.target.at)
+      return { ...(await this.target.at([])), exact: false, address: undefined };
+    return {
+      file: childOf(chart.tree.foreign ? this.target.dir : chart.dir, 'Chart.yaml'),
+      line: 1,
+      column: 1,
+      exact: false,
+    };
+  }
+
+  async #markAll(): Promise<Landings> {
+    const likely = this.values().winners.filter((setting) => this.names.some((image) => mayBeIn(image, setting)));
+    const landings: Landings = { segments: new Map(), used: new Set() };
+    const pending = [unique([...this.overrides().filter((setting) => this.wins(setting)), ...likely])];
+    for (const [index, settings] of pending.entries()) {
+      const trial = settings.length > 0 && index < MAX_TRIALS ? await this.trial(this.marked(settings)) : undefined;
+      const half = Math.ceil(settings.length / 2);
+      if (trial) this.#record(landings, settings, trial);
+      else if (settings.length > 1 && index < MAX_TRIALS) pending.push(settings.slice(0, half), settings.slice(half));
+      else for (const setting of settings) landings.used.add(setting);
+    }
+    return landings;
+  }
+
+  #record({ segments, used }: Landings, settings: Setting[], trial: Trial): void {
+    for (const setting of trial.seen.flatMap((id) => settings[id] ?? [])) used.add(setting);
+    const marked = new Map(trial.images.map((image) => [image.id, image]));
+    for (const { id, found } of this.sightings) {
+      const { image, marks = [] } = marked.get(id) ?? {};
+      const landed = marks.flatMap((mark) => {
+        const setting = settings[mark.id];
+        if (!setting) return [];
+        return image === found.image
+          ? [segmentEndingAt(image, mark.end, setting)]
+          : segmentByText(found.image, setting);
+      });
+      segments.set(
+        id,
+        [...(segments.get(id) ?? []), ...landed].toSorted((a, b) => a.start - b.start),
+      );
+    }
+  }
+}

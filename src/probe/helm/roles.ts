@@ -1,0 +1,79 @@
+import { hostLength } from '../../images/name.ts';
+import type { Path } from '../../model/place.ts';
+import { nearest } from '../../system/nearest.ts';
+import type { Setting } from './values.ts';
+
+/** The part of an image's name that a value is meant for. `image` is any other or the whole. */
+export type Role = 'registry' | 'repository' | 'tag' | 'digest' | 'image';
+
+const ROLES = new Map<string, Role>([
+  ['registry', 'registry'],
+  ['hub', 'registry'],
+  ['repository', 'repository'],
+  ['repo', 'repository'],
+  ['tag', 'tag'],
+  ['digest', 'digest'],
+  ['sha', 'digest'],
+  ['image', 'image'],
+]);
+/** These mean a part of a name only next to the word `image`. */
+const BESIDE_IMAGE = new Map<string, Role>([
+  ['name', 'repository'],
+  ['namespace', 'repository'],
+  ['prefix', 'registry'],
+  ['version', 'tag'],
+  ['override', 'image'],
+]);
+const OTHER_THINGS = /pull|secret|credential|label|annotation/i;
+const LONGEST_NAME = 1000;
+
+const wordsOf = (key: unknown): string[] =>
+  String(key ?? '')
+    .split(/[^\dA-Za-z]+|(?<=[a-z\d])(?=[A-Z])/)
+    .map((word) => word.toLowerCase());
+
+/** One slip in a short word, or two in a long one. Swapping two letters is one slip. */
+export function isMisspelling(word: string, of: string): boolean {
+  if (word === of || nearest(word, [of]) === undefined) return false;
+  const [letters, wanted] = [[...word.toLowerCase()], [...of.toLowerCase()]];
+  const strays = letters.filter((letter) => {
+    const index = wanted.indexOf(letter);
+    return index < 0 || wanted.splice(index, 1).length === 0;
+  });
+  return Math.max(strays.length, wanted.length) <= (of.length < 8 ? 1 : 2);
+}
+
+const isImageWord = (word: string): boolean => /images?$/.test(word) || isMisspelling(word, 'image');
+
+function readKey(path: Path): { role?: Role; besideImage: boolean } {
+  const keys = path.filter((step) => typeof step === 'string');
+  const [words, parent] = [wordsOf(keys.at(-1)), wordsOf(keys.at(-2))];
+  const last = words.at(-1) ?? '';
+  const besideImage = [...words, parent.at(-1) ?? ''].some(isImageWord);
+  if (OTHER_THINGS.test(keys.slice(-2).join())) return { besideImage: false };
+
+  const named = ROLES.get(last) ?? ROLES.get(/^image(\w+)$/.exec(last)?.[1] ?? '');
+  const meant = [...ROLES.keys()].find((word) => (besideImage || word.length > 5) && isMisspelling(last, word));
+  const listed = parent.at(-1) === 'images' || last === 'images' ? 'image' : undefined;
+  return {
+    role: named ?? (besideImage ? BESIDE_IMAGE.get(last) : undefined) ?? ROLES.get(meant ?? '') ?? listed,
+    besideImage,
+  };
+}
+
+export const roleOf = (path: Path): Role | undefined => readKey(path).role;
+
+/** Whether someone evidently wrote the value for an image, be its key spelt right or not. */
+export function isForImage({ path, value }: Setting): boolean {
+  if (typeof value !== 'string' && typeof value !== 'number') return false;
+  const text = String(value);
+  if (text === '' || text.length > LONGEST_NAME || text.includes('://')) return false;
+  if (/\s/.test(text) && !(text.includes('{{') && !text.includes('\n'))) return false;
+
+  const { role, besideImage } = readKey(path);
+  const hasHost = /^[\w-]+(?:\.[\w-]+)*(?:\.[a-z]{2,}|:\d+)(?:\/|$)/.test(text) && hostLength(`${text}/`) > 0;
+  if (besideImage) return role !== undefined || (hasHost && text.includes('/'));
+  return (role === 'registry' || role === 'repository') && hasHost;
+}
+
+export const isVersionRole = (role: Role | undefined): boolean => role === 'tag' || role === 'digest';
