@@ -1,21 +1,22 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { getInput } from '@actions/core';
-import { parseShard } from '../commands/option-values.ts';
+import { oneOf, parseFailOn, parseShard } from '../commands/option-values.ts';
 import { NoVerdict } from '../system/errors.ts';
 
 export type Inputs = ReturnType<typeof readInputs>;
 
 const input = (name: string): string | undefined => getInput(name) || undefined;
 
-function oneOf<const T extends string>(name: string, choices: readonly T[]): T | undefined {
-  const value = input(name);
-  const choice = choices.find((candidate) => candidate === value?.toLowerCase());
-  if (value === undefined || choice !== undefined) return choice;
-  throw new NoVerdict(`The input ${name} is "${value}". Use one of: ${choices.join(', ')}.`);
+function parsed<T>(name: string, parse: (text: string) => T): T | undefined {
+  const text = input(name);
+  return text === undefined ? undefined : parse(text);
 }
 
-const flag = (name: string): boolean => oneOf(name, ['true', 'false']) === 'true';
+const choice = <T extends string>(name: string, choices: T[]) =>
+  parsed(name, (text) => oneOf(name, text.toLowerCase(), choices));
+
+const flag = (name: string): boolean => choice(name, ['true', 'false']) === 'true';
 
 const list = (name: string, separator: RegExp): string[] | undefined =>
   input(name)
@@ -29,8 +30,7 @@ export function readInputs() {
   if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new NoVerdict(`The working directory ${directory} does not exist. Run actions/checkout before this step.`);
   }
-  const shard = input('shard');
-  if (shard && input('merge')) throw new NoVerdict('Give the input shard or the input merge, not both.');
+  if (input('shard') && input('merge')) throw new NoVerdict('Give the input shard or the input merge, not both.');
   return {
     directory,
     check: {
@@ -39,12 +39,12 @@ export function readInputs() {
       config: input('config'),
       // A comma between braces belongs to a glob.
       allow: list('allow', /\s|,(?![^{}]*\})/),
-      failOn: oneOf('fail-on', ['error', 'warning', 'never']),
+      failOn: parsed('fail-on', parseFailOn),
       offline: flag('offline'),
       verify: flag('verify'),
-      shard: shard === undefined ? undefined : parseShard(shard),
+      shard: parsed('shard', parseShard),
     },
-    policyFrom: oneOf('policy-from', ['base', 'head']),
+    policyFrom: choice('policy-from', ['base', 'head']),
     base: input('base'),
     merge: list('merge', /\n/),
     token: input('token'),

@@ -1,9 +1,8 @@
-import { inspect } from 'node:util';
 import { info, setOutput } from '@actions/core';
 import { sourceLines } from '../repo/source-lines.ts';
 import { annotation } from '../report/annotations.ts';
 import { formatText } from '../report/text.ts';
-import { NoVerdict } from '../system/errors.ts';
+import { describeCrash, NO_VERDICT } from '../system/errors.ts';
 import { openClone } from './clone.ts';
 import { readEvent } from './event.ts';
 import { readInputs } from './inputs.ts';
@@ -37,10 +36,10 @@ export async function run(): Promise<number> {
     job = openJob();
     return await runJob(job);
   } catch (error) {
-    const reason = error instanceof NoVerdict ? error.message : `imagegate failed unexpectedly.\n${inspect(error)}`;
+    const reason = describeCrash(error);
     emit(annotation('error', reason, 'imagegate reached no verdict'));
     setOutput('passed', 'false');
     await publishNoVerdict(job, reason);
-    return 2;
+    return NO_VERDICT;
   }
 }
