@@ -1,8 +1,10 @@
 import type { ResourceType } from '../model/resource.ts';
+import { isOperatorOf } from '../policy/operator-schema.ts';
 import type { Policy } from '../policy/policy.ts';
 import { contributePolicyMirrors } from './mirrors/policy.ts';
-import type { Contribution, Held, Scene } from './override.ts';
+import type { Contribute, Contribution, Held, Scene } from './override.ts';
 import { contributeVariables } from './pipeline.ts';
+import { isTigera, isTigeraOperator, OPERATOR_NAME, TIGERA_GROUP } from './tigera/kinds.ts';
 
 type Named = ResourceType & { name?: string };
 
@@ -14,18 +16,49 @@ interface Provider {
   contribute(resources: Held[], scene: Scene): Contribution[] | Promise<Contribution[]>;
 }
 
+const lazily =
+  (load: () => Promise<{ contribute: Contribute }>): Provider['contribute'] =>
+  async (resources, scene) =>
+    (await load()).contribute(resources, scene);
+
+const isKnative = ({ group, kind }: ResourceType) =>
+  group === 'operator.knative.dev' && (kind === 'KnativeServing' || kind === 'KnativeEventing');
+
+const MIRROR_SETS = ['ImageDigestMirrorSet', 'ImageTagMirrorSet', 'ImageContentSourcePolicy'];
+const isMirrorSet = ({ group, kind }: ResourceType) => group.endsWith('.openshift.io') && MIRROR_SETS.includes(kind);
+
 /** Every source of overrides. An operator's module and tables are loaded only when one of its resources is there. */
-const PROVIDERS: Provider[] = [{ contribute: contributeVariables }, { contribute: contributePolicyMirrors }];
+const PROVIDERS: Provider[] = [
+  { contribute: contributeVariables },
+  { contribute: contributePolicyMirrors },
+  { claims: isKnative, contribute: lazily(() => import('./knative/provider.ts')) },
+  {
+    claims: isTigera,
+    shared: {
+      test: (resource) => isTigera(resource) || isTigeraOperator(resource),
+      markers: [TIGERA_GROUP, OPERATOR_NAME],
+    },
+    contribute: lazily(() => import('./tigera/provider.ts')),
+  },
+  {
+    claims: isMirrorSet,
+    shared: { test: isMirrorSet, markers: MIRROR_SETS },
+    contribute: lazily(() => import('./mirrors/openshift.ts')),
+  },
+  {
+    claims: (type, policy) => policy.operators.some((operator) => isOperatorOf(operator, type)),
+    contribute: lazily(() => import('./declared.ts')),
+  },
+];
 
 export const claims = (type: ResourceType, policy: Policy): boolean =>
   PROVIDERS.some((provider) => provider.claims?.(type, policy));
 
 /** Whether a resource bears on the images of other targets. */
-export const isShared = (resource: Named, _policy?: Policy): boolean =>
-  PROVIDERS.some(({ shared }) => shared?.test(resource));
+export const isShared = (resource: Named): boolean => PROVIDERS.some(({ shared }) => shared?.test(resource));
 
 /** Fixed strings, one of which is in any file that declares a shared resource. */
-export const sharedMarkers = (_policy?: Policy): string[] => PROVIDERS.flatMap(({ shared }) => shared?.markers ?? []);
+export const sharedMarkers = (): string[] => PROVIDERS.flatMap(({ shared }) => shared?.markers ?? []);
 
 export async function contributions(scene: Scene): Promise<Contribution[]> {
   const held = scene.deployed.flatMap(({ target, claimed }) => claimed.map((resource) => ({ ...resource, target })));

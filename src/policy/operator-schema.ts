@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import type { ResourceType } from '../model/resource.ts';
 
 const text = v.pipe(v.string(), v.nonEmpty('it must not be empty'));
 const field = v.pipe(text, v.regex(/^[^.\s]+(?:\.[^.\s]+)*$/, 'write a dotted path, such as spec.server.image'));
@@ -27,5 +28,8 @@ export const operatorSchema = v.strictObject({
   images: v.pipe(v.array(operatorImage), v.nonEmpty('it must list at least one image')),
 });
 
-export type Operator = v.InferOutput<typeof operatorSchema>;
+type Operator = v.InferOutput<typeof operatorSchema>;
 export type OperatorImage = v.InferOutput<typeof operatorImage>;
+
+export const isOperatorOf = ({ kind, group }: Operator, type: ResourceType): boolean =>
+  kind === type.kind && (group === undefined || group === type.group);

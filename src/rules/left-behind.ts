@@ -1,10 +1,9 @@
-import { parseName, registryOf } from '../images/name.ts';
-import { maskPlaceholders } from '../images/placeholder.ts';
+import { registryOf } from '../images/name.ts';
 import type { Problem, Resolution, ResolvedImage } from '../model/record.ts';
-import { isAllowed } from '../policy/match.ts';
 import { listsFor, type Policy } from '../policy/policy.ts';
 import { groupBy, once, unique } from '../system/collections.ts';
 import { mirrorLayout } from './mirror-layout.ts';
+import { standingOf } from './standing.ts';
 
 /** What these change is not the doing of a release or an operator's resource, so it shows no intent. */
 const OUTSIDE_SOURCES = new Set(['policy', 'flux', 'openshift', 'containerd', 'k3s']);
@@ -41,17 +40,13 @@ export function leftBehind(resolution: Resolution, policy: Policy): Problem[] {
   const groups = groupBy(candidates, ({ slot, original }) =>
     JSON.stringify([slot.target.key, slot.group, registryOf(original)]),
   );
-  // An invalid or denied image has a finding already.
-  const isOtherwiseRight = ({ image, slot, verbatim }: ResolvedImage) =>
-    parseName(verbatim ? image : maskPlaceholders(image, 'x')).valid && isAllowed(policy, slot.target.variant, image);
-
   return [...groups.values()].flatMap((group) => {
     const registry = registryOf(group[0].original);
     const moved = group.filter((image) => registryOf(ownName(image)) !== registry);
     const stayed = group.filter((image) => registryOf(ownName(image)) === registry);
     if (registry === '' || registry.includes('$') || countNames(moved) <= countNames(stayed)) return [];
     return stayed
-      .filter((image) => registryOf(image.image) === registry && isOtherwiseRight(image))
+      .filter((image) => registryOf(image.image) === registry && standingOf(image, policy).is === 'allowed')
       .map((image) => stayedBehind(image, moved, () => layout()(image)));
   });
 }

@@ -12,14 +12,19 @@ const rewriteMirror = ({ from, to }: Rewrite, policy: Policy, path: Path): Mirro
   rename: (image) => rewriteByPrefix(image, from, to),
 });
 
-async function overridesOf({ policy, targets }: Scene, variant?: string): Promise<Override[]> {
+async function overridesOf({ policy, targets, tree }: Scene, variant?: string): Promise<Override[]> {
   const ofVariant = variant !== undefined;
   const listed = (ofVariant ? policy.variants[variant] : policy)?.overrides ?? [];
   const covered: Target[] = ofVariant ? targets.filter((target) => target.variant === variant) : targets;
   const mirrors: Mirror[] = [];
   for (const [index, item] of listed.entries()) {
     const path = [...(ofVariant ? ['variants', variant] : []), 'overrides', index];
-    if ('from' in item) mirrors.push(rewriteMirror(item, policy, path));
+    if ('from' in item) {
+      mirrors.push(rewriteMirror(item, policy, path));
+    } else {
+      const { fileMirrors } = await import('./files.ts');
+      mirrors.push(...(await fileMirrors(item.file, tree, () => policy.locate([...path, 'file']))));
+    }
   }
   return mirrors.map((mirror) => mirrorOverride(mirror, covered, ofVariant));
 }

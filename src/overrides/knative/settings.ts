@@ -1,0 +1,114 @@
+import { looksLikeImage } from '../../images/shape.ts';
+import { type Path, showPath } from '../../model/place.ts';
+import { lastSegment } from '../names.ts';
+import { type Bundled, overrideKeys, sectionsOf } from './bundle.ts';
+import { whyNoConfig, whyNoKey, whyNoVariable, type Explanation } from './mistakes.ts';
+import type { KnativeSpec } from './spec.ts';
+
+export const NAME = '${NAME}';
+
+/** One field of the resource that is meant to set an image. */
+export interface Setting {
+  path: Path;
+  /** Names the field without list indexes, which shift. */
+  key: string;
+  value: unknown;
+  rank: number;
+  reaches(bundled: Bundled): boolean;
+  /** The image that it gives, if that is not its value. */
+  gives?(bundled: Bundled): string;
+  /** Why it reaches nothing in any part. Undefined if it does not seem to be about an image at all. */
+  whyDead(bundle: Bundled[]): Explanation | undefined;
+  /** Meant to give way to every other setting. */
+  fallback?: boolean;
+}
+
+/** Settings of `workloads` and `deployments` rank below 0, the last one first. */
+const RANK = { qualifiedKey: 1, key: 2, config: 3, default: 4 };
+
+const holdsImage = (key: string, value: unknown): boolean =>
+  typeof value === 'string' && looksLikeImage(value, /image/i.test(key) ? 'hinted' : 'none');
+
+function overrideSettings({ registry }: KnativeSpec): Setting[] {
+  return Object.entries(registry.override).map(([key, value]) => {
+    const path = ['spec', 'registry', 'override', key];
+    // A key also sets any other variable of its name, and people use that for plain settings.
+    const setsVariable = /^[A-Z][A-Z\d_]*$/.test(key) && !holdsImage(key, value);
+    return {
+      path,
+      key: showPath(path),
+      value,
+      rank: key.includes('/') ? RANK.qualifiedKey : RANK.key,
+      reaches: (bundled) => overrideKeys(bundled).includes(key),
+      whyDead: (bundle) => (setsVariable ? undefined : whyNoKey(key, bundle)),
+    };
+  });
+}
+
+function defaultSettings({ registry }: KnativeSpec): Setting[] {
+  if (registry.default === '') return [];
+  const path = ['spec', 'registry', 'default'];
+  return [
+    {
+      path,
+      key: showPath(path),
+      value: registry.default,
+      rank: RANK.default,
+      fallback: true,
+      reaches: ({ container, cached }) => Boolean(container ?? cached),
+      gives: ({ image }) => registry.default.replaceAll(NAME, lastSegment(image)),
+      whyDead: () => undefined,
+    },
+  ];
+}
+
+/** The key of `spec.config` that the operator reads for a ConfigMap, if any is there. */
+export const sectionIn = ({ config }: KnativeSpec, configMap: string): string | undefined =>
+  sectionsOf(configMap).find((section) => Object.hasOwn(config, section));
+
+function configSettings(spec: KnativeSpec): Setting[] {
+  return Object.entries(spec.config).flatMap(([section, data]) =>
+    Object.entries(data).map(([key, value]): Setting => {
+      const path = ['spec', 'config', section, key];
+      const meantForImage = (bundle: Bundled[]) =>
+        holdsImage(`${section} ${key}`, value) || bundle.some(({ setting }) => setting?.key === key);
+      return {
+        path,
+        key: showPath(path),
+        value: value ?? '',
+        rank: RANK.config,
+        reaches: ({ setting }) => setting?.key === key && sectionIn(spec, setting.configMap) === section,
+        whyDead: (bundle) => (meantForImage(bundle) ? whyNoConfig(section, key, bundle) : undefined),
+      };
+    }),
+  );
+}
+
+function variableSettings(spec: KnativeSpec): Setting[] {
+  const settings = (['deployments', 'workloads'] as const).flatMap((list) =>
+    spec[list].flatMap(({ name: workload, env }, index) =>
+      env.flatMap(({ container, envVars }, position) =>
+        envVars.map(({ name, value, valueFrom }, item): Omit<Setting, 'rank'> => {
+          const repeated = env.findIndex((other) => other.container === container) < position;
+          const isNamed = ({ variable }: Bundled) => variable?.name === name;
+          return {
+            path: ['spec', list, index, 'env', position, 'envVars', item, valueFrom ? 'valueFrom' : 'value'],
+            key: `spec.${list}[${workload}].env[${container}].${name}`,
+            // What it refers to is not known here, so it is judged as a placeholder.
+            value: valueFrom ? `$(${name})` : value,
+            reaches: (bundled) => {
+              const own = bundled.variable?.container;
+              return !repeated && isNamed(bundled) && own?.workload === workload && own.name === container;
+            },
+            whyDead: (bundle) =>
+              holdsImage(name, value) || bundle.some(isNamed) ? whyNoVariable(name, repeated, bundle) : undefined,
+          };
+        }),
+      ),
+    ),
+  );
+  return settings.map((setting, index) => ({ ...setting, rank: -index }));
+}
+
+export const settingsOf = (spec: KnativeSpec): Setting[] =>
+  [overrideSettings, defaultSettings, configSettings, variableSettings].flatMap((read) => read(spec));

@@ -1,0 +1,55 @@
+import { type Path, showPath } from '../model/place.ts';
+import { detailAt, type Problem, type Remedy, type Slot } from '../model/record.ts';
+import { showResource } from '../model/resource.ts';
+import type { Contribution, Held, Scene } from './override.ts';
+
+/** A chart's values drive the resources in it, so these belong to the release's group. */
+export function groupOf(resource: Held, { deployed }: Scene): string {
+  const { target } = resource;
+  const siblings = target.spec.kind === 'chart' ? deployed.find((other) => other.target === target)?.slots : [];
+  return siblings?.[0]?.group ?? showResource(resource);
+}
+
+type BundledSlot = Slot & { bundled: true };
+
+export const isBundled = (slot: Slot): slot is BundledSlot => 'bundled' in slot;
+
+type Supplied = Pick<Slot, 'image' | 'field' | 'container' | 'group' | 'assumed' | 'remedy'>;
+
+/** An image that an operator supplies. It is written nowhere, so it is reported at the `block` that overrides it. */
+export function operatorSlot(resource: Held, block: Path, supplied: Supplied): BundledSlot {
+  const { target, kind, name, namespace, locate } = resource;
+  return { target, resource: { kind, name, namespace }, trace: detailAt(locate, block), bundled: true, ...supplied };
+}
+
+export async function setField(resource: Held, path: Path, value: string | undefined): Promise<Remedy> {
+  const { address } = await resource.locate(path);
+  return {
+    advice: `Set ${showPath(path)} of ${showResource(resource)}${value === undefined ? '' : ` to ${value}`}.`,
+    edits: address && value !== undefined ? [{ ...address, action: 'set', value }] : [],
+  };
+}
+
+/** Says, on its line and among the report's notes, that images were judged by a table that may not be theirs. */
+export function assumption(
+  resource: Held,
+  path: Path,
+  message: string,
+): Required<Pick<Contribution, 'problems' | 'notes'>> {
+  const problem: Problem = {
+    rule: 'unresolved-image',
+    atMost: 'warning',
+    message,
+    target: resource.target,
+    subject: `${showResource(resource)} ${showPath(path)}`,
+    detail: detailAt(resource.locate, path),
+  };
+  return { problems: [problem], notes: [message] };
+}
+
+export const joined = (...parts: Contribution[]): Contribution => ({
+  slots: parts.flatMap(({ slots }) => slots ?? []),
+  overrides: parts.flatMap(({ overrides }) => overrides ?? []),
+  problems: parts.flatMap(({ problems }) => problems ?? []),
+  notes: parts.flatMap(({ notes }) => notes ?? []),
+});

@@ -1,0 +1,31 @@
+import type { Target } from '../model/target.ts';
+import { lineageOf } from '../repo/paths.ts';
+
+/** Whether a mirror set in `holder` applies to `target`: in its variant, and in its cluster if it has one. */
+export const covers = (holder: Target, target: Target): boolean =>
+  holder.variant === target.variant && (holder.cluster === undefined || holder.cluster === target.cluster);
+
+/** Whether an object in `from` can refer to one in `holder`, which is so unless that is of another variant or cluster. */
+export const sees = (from: Target, holder: Target): boolean =>
+  (holder.variant === undefined || holder.variant === from.variant) &&
+  (from.cluster === undefined || holder.cluster === undefined || from.cluster === holder.cluster);
+
+/** Higher is nearer: the target itself, then its variant, then its cluster, then the most folders in common. */
+function nearness(from: Target, to: Target): number {
+  if (from === to) return Infinity;
+  const folders = new Set(lineageOf(from.dir));
+  const shared = lineageOf(to.dir).filter((dir) => folders.has(dir)).length + (from.dir === to.dir ? 0.5 : 0);
+  return (from.variant === to.variant ? 2e6 : 0) + (from.cluster === to.cluster ? 1e6 : 0) + shared;
+}
+
+/** The items that are nearest to a target; all of them if they tie. */
+export function nearestTo<T extends { target: Target }>(from: Target, items: T[]): T[] {
+  const best = items.reduce((most, { target }) => Math.max(most, nearness(from, target)), -1);
+  return items.filter(({ target }) => nearness(from, target) === best);
+}
+
+export const nearestSeen = <T extends { target: Target }>(from: Target, items: T[]): T | undefined =>
+  nearestTo(
+    from,
+    items.filter(({ target }) => sees(from, target)),
+  )[0];
