@@ -2,7 +2,7 @@ import { hostLength, splitName } from './name.ts';
 import type { Scope } from './scope.ts';
 import type { Setting } from './settings.ts';
 import { isPrefix, onRegistry } from './shape.ts';
-import type { Text } from './site.ts';
+import { child, isText, type Text } from './site.ts';
 
 /** A name's text in order. Plain strings are the separators between fields. */
 export type Pieces = (Text | string)[];
@@ -19,7 +19,8 @@ function nameIsPart(stem: string, scope: Scope): boolean {
   const repository = scope.get('repository', stem)?.text.value;
   if (name === undefined) return false;
   if (repository === undefined) return scope.ofImages || scope.get('registry', stem) !== undefined;
-  const ownMapping = scope.ofImages && typeof scope.site.key === 'string';
+  const ownMapping =
+    typeof scope.site.key === 'string' && (scope.ofImages || scope.amongImages || scope.has('registry'));
   return (ownMapping || stem !== '') && !`/${repository}`.endsWith(`/${name}`);
 }
 
@@ -44,10 +45,8 @@ function inheritedPrefix(path: string, above: Scope): Text | undefined {
   const registry = above.get('registry', '');
   const plainly = registry?.meaning.saysImage || (above.site.key === 'global' && registry?.name !== 'hub');
   if (registry && (oneWord || plainly) && isPrefix(registry.text.value)) return registry.text;
-  const base = oneWord
-    ? (above.get('repository', '') ?? above.settings.find(({ name }) => name === 'base'))
-    : undefined;
-  return base && isPrefix(base.text.value) && onRegistry(base.text.value) ? base.text : undefined;
+  const base = above.get('repository', '')?.text ?? child(above.site, 'base');
+  return oneWord && isText(base) && isPrefix(base.value) && onRegistry(base.value) ? base : undefined;
 }
 
 function withTag(pieces: Pieces, tag: Text | undefined): Pieces {
@@ -73,7 +72,9 @@ export function assemble(base: Setting, scope: Scope): Pieces {
     const prefix = own && isPrefix(own.value) ? own : above.map((each) => inheritedPrefix(path, each)).find(Boolean);
     if (prefix) {
       pieces = before(prefix, pieces);
-      tag ??= above.map((each) => each.get('tag', '')).find((found) => found && /tag$/i.test(found.name));
+      tag ??= above
+        .map((each) => each.get('tag', ''))
+        .find((found) => found && (/tag$/i.test(found.name) || found.text.parent?.key === 'global'));
     }
   }
   return withDigest(withTag(pieces, tag?.text), scope.nearest('digest', stem)?.text);

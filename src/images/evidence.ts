@@ -1,11 +1,11 @@
-import { isBase, type Pieces, assemble, spell } from './assemble.ts';
+import { assemble, isBase, type Pieces, spell } from './assemble.ts';
 import { isContainer } from './containers.ts';
 import { meaningOf } from './keys.ts';
 import { splitName } from './name.ts';
 import type { Scope } from './scope.ts';
 import { nameOf, type Setting } from './settings.ts';
 import { type Evidence, onRegistry } from './shape.ts';
-import { isText, keyOf, slice } from './site.ts';
+import { isText, slice } from './site.ts';
 
 /** A name that a setting may give, and what speaks for it. */
 export interface Candidate {
@@ -14,22 +14,23 @@ export interface Candidate {
 }
 
 const PULL_KEYS = ['imagePullPolicy', 'pullPolicy', 'imagePullSecrets'];
+/** On these, an account and one more part make a whole image name. */
+const TWO_LEVEL_REGISTRY = /^(?:docker|quay)\.io\//;
 const MACHINE_KEYS = ['flavor', 'machineType', 'instanceType', 'serverType', 'region', 'zone', 'sshKeys'];
 
 /** A `repository` or `name` alone may be a git repository, a label, or the prefix of other images. */
-function ofPart({ name, meaning, text }: Setting, pieces: Pieces, scope: Scope): Evidence | undefined {
+function ofPart({ name, meaning }: Setting, pieces: Pieces, scope: Scope): Evidence | undefined {
   const { stem, role, saysImage } = meaning;
   const holder = meaningOf(nameOf(scope.site));
   if (scope.ofImages && stem === '') return role === 'repository' && holder.oneImage ? 'likely' : 'hinted';
+  if (meaning.artifact || holder.artifact || scope.has('chart') || scope.site.key === 'global') return undefined;
   const { repository, tag, digest } = splitName(spell(pieces));
-  if (tag === undefined && digest === undefined) {
-    const complete = scope.has(...PULL_KEYS) || (saysImage && text.value.split('/').length > 2);
-    return complete ? 'hinted' : undefined;
-  }
-  if (meaning.artifact || holder.artifact || scope.has('chart')) return undefined;
-  const amongImages = meaningOf(keyOf(scope.site.parent)).role === 'image' || scope.has(...PULL_KEYS);
-  const onItsRegistry = repository.includes('/') && onRegistry(repository);
-  return saysImage || /container/i.test(name) || amongImages || onItsRegistry ? 'hinted' : undefined;
+  const segments = repository.split('/').length;
+  const complete =
+    tag === undefined && digest === undefined
+      ? segments > 2 && (saysImage || TWO_LEVEL_REGISTRY.test(repository))
+      : saysImage || /container/i.test(name) || scope.amongImages || (segments > 1 && onRegistry(repository));
+  return complete || scope.has(...PULL_KEYS) ? 'hinted' : undefined;
 }
 
 function ofImageKey({ meaning, text }: Setting, scope: Scope): Evidence | undefined {

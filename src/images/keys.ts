@@ -27,12 +27,15 @@ const ENDINGS: [RegExp, Role][] = [
   [/\b(?:image |container )?(?:repository|repo)(?: url| uri)?$/, 'repository'],
   [/\b(?:(?:default )?image |container |new )?(?:tag|version)$/, 'tag'],
   [/\b(?:image )?(?:digest|sha|sha256)$/, 'digest'],
-  [/^new name$|\b(?:container |docker )?image(?: name| ref| reference| url| uri| path| spec| override)?$/, 'image'],
+  [
+    /^new name$|\b(?:container |docker )?image(?: name| ref| reference| url| uri| path|(?: pull)? spec| override)?$/,
+    'image',
+  ],
   [/\bname$/, 'name'],
 ];
 
 const AFTER_IMAGE = anyOf(
-  'pull policy secrets? credentials? types? formats? family project id size dir directory gc suffix class arch ' +
+  'pull(?!.spec) policy namespace secrets? credentials? types? formats? family project id size dir directory gc suffix class arch ' +
     'architecture platform os selector labels? annotations? key field filter stream features data',
 );
 const LAST_WORD = anyOf('host port addr address endpoint bucket policy secrets? dir enabled timeout interval');
@@ -71,7 +74,7 @@ function interpret(key: string): Meaning {
     role: related ? 'image' : (ended ?? (saysImage ? 'image' : undefined)),
     stem: ending && !related ? phrase.replace(ending, '').trim() : phrase,
     saysImage: saysImage || related,
-    oneImage: related || /image(?: name| ref| reference)?$/.test(written),
+    oneImage: related || /image(?: name| ref| reference| pull spec)?$/.test(written),
     notPulled: !related && NOT_PULLED.test(phrase),
     artifact: ARTIFACT.test(phrase),
   };

@@ -21,6 +21,8 @@ const WITHOUT_IMAGES: Record<string, string> = {
   'cli.kyverno.io': '*',
   'kind.x-k8s.io': '*',
   'kustomize.config.k8s.io': '*',
+  'kuttl.dev': '*',
+  'scorecard.operatorframework.io': '*',
   skaffold: '*',
   // Secrets by other names
   'bitnami.com': 'SealedSecret',

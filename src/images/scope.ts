@@ -2,18 +2,22 @@ import { isMapping } from '../model/resource.ts';
 import { remember } from '../system/collections.ts';
 import { meaningOf, type Role } from './keys.ts';
 import { entriesOf, nameOf, type Setting } from './settings.ts';
-import { child, children, lineage, type Site } from './site.ts';
+import { child, children, keyOf, lineage, type Site } from './site.ts';
 
 /** The settings that stand side by side in one mapping, list or block of text. */
 export class Scope {
   private byRole?: Map<string, Setting>;
+  /** A registry or repository is among the settings. */
+  readonly hasPrefix: boolean;
 
   constructor(
     readonly site: Site,
     readonly settings: Setting[],
     /** This is an image's own mapping, or a collection of images. */
     readonly ofImages = meaningOf(nameOf(site)).role === 'image',
-  ) {}
+  ) {
+    this.hasPrefix = settings.some(({ meaning: { role } }) => role === 'registry' || role === 'repository');
+  }
 
   get(role: Role, stem: string): Setting | undefined {
     // Later entries win, and `tag` outranks `version`, which may be the application's.
@@ -33,6 +37,11 @@ export class Scope {
     const related = [...ends, ...starts].map((part) => this.get(role, part.join(' '))).find(Boolean);
     const shared = this.get(role, '');
     return related ?? (shared?.meaning.saysImage || shared?.name === 'hub' ? shared : undefined);
+  }
+
+  /** This is one member of a collection of images. */
+  get amongImages(): boolean {
+    return meaningOf(keyOf(this.site.parent)).role === 'image';
   }
 
   has(...keys: string[]): boolean {

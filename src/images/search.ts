@@ -19,8 +19,15 @@ export interface Sighting {
   label: string;
 }
 
-/** Unless its own name speaks of images, text without any of this names none that could be told from other text. */
-const WORTH_READING = /image|img|repo|\w[:@][\w$<%{]|\w:$/i;
+/** Unless its own name speaks of images, a longer text without any of this names none that could be told apart. */
+const WORTH_READING = /(?:image|img|repository)[\w.-]{0,60}(?:\\?["']?[ \t]*[:=>]| +["']?[\w.-]+[/:])|\/[\w.-]+[:@]\w/i;
+
+/** Most settings are ruled out here, which keeps the search quick. */
+function mayNameImage({ text: { value }, meaning: { role } }: Setting, scope: Scope): boolean {
+  if (role === 'image' || role === 'repository' || scope.ofImages) return value !== '';
+  if (role === 'name' && scope.hasPrefix) return true;
+  return /[:=\s<]/.test(value);
+}
 
 /** A key such as `image` or `repository` says nothing of its own, so the component goes by what holds it. */
 function labelOf({ name, meaning }: Setting, { site }: Scope): string {
@@ -70,10 +77,7 @@ export class Search {
   private read(scope: Scope): void {
     for (const setting of scope.settings) {
       const { text, meaning } = setting;
-      const hasRole = meaning.role === 'image' || meaning.role === 'repository' || scope.ofImages;
-      const worthIt =
-        hasRole || (meaning.role === 'name' && scope.settings.length > 1) || WORTH_READING.test(text.value);
-      if (!worthIt || text.value === '' || skipsSetting(setting, scope.site)) continue;
+      if (!mayNameImage(setting, scope) || skipsSetting(setting, scope.site)) continue;
       if (isWord(text)) this.consider(candidateOf(setting, scope), text, () => labelOf(setting, scope));
       else if (meaning.role === 'image' || WORTH_READING.test(text.value)) this.readText(setting);
     }

@@ -17,6 +17,7 @@ const CODE_HOST = /^(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|golang\.
 const VERSION = /^(?:v\d|\d+\.\d|(?:latest|stable|main|master|edge|nightly)(?:$|-)|(?:sha-)?[a-f\d]{7,}$)/;
 const COMMON_IMAGE = /^(?:busybox|alpine|ubuntu|debian|nginx|redis|postgres|mysql|mariadb|memcached|haproxy|bash)$/;
 const KEYWORD = /^(?:true|false|yes|no|on|off|null|none|default|enabled|disabled|always|never|latest|string|image)$/;
+const VERSION_OR_SYSTEM = /^v?\d|^(?:ubuntu|debian|centos|rhel|fedora|rocky|sles|windows|flatcar|talos|cos)\b.*\d/;
 const FILE = /\.(?:png|jpe?g|gif|svg|ico|webp|iso|img|qcow2|raw|vmdk|ova|tar|t?gz|xz|zip|ya?ml|json|txt|sh|html)$/i;
 const OTHER_KIND_OF_IMAGE = /^(?:projects\/|global\/images\/|ami-|arn:|image\/(?:png|jpeg|gif|webp|svg))/;
 const TEMPLATE_LEFTOVER = /<no value>|%!\w\([^()]*\)|<nil>/g;
@@ -43,7 +44,10 @@ function isUnmistakable(text: string): boolean {
 
 /** An invalid name that was plainly meant as an image, as a template with a missing value leaves it. */
 function isBrokenName(text: string): boolean {
-  const plain = text.replace(TEMPLATE_LEFTOVER, 'v0').replace(/\r?\n$/, '');
+  const plain = text
+    .replace(TEMPLATE_LEFTOVER, 'v0')
+    .replace(/<[\w-]+>/g, 'v0')
+    .replace(/\r?\n$/, '');
   if (!/^[\w./:@+-]+$/.test(plain) || plain.includes('://')) return false;
   const { repository, tag, digest } = splitName(plain);
   if (tag === undefined && digest === undefined) return repository.includes('/') && onRegistry(repository);
@@ -60,7 +64,7 @@ function fitsKey(text: string, likely: boolean): boolean {
   if (text.includes('/') || name.digest !== undefined) return true;
   // Without a slash, `12:30` is a time and `cache:5000` an address.
   if (name.tag !== undefined) return !/^[\d:.]+$|^sha256:/.test(text) && (likely || !/:(?:80|443|\d{4,5})$/.test(text));
-  return COMMON_IMAGE.test(text) || (likely && /^[a-z]\w*(?:-[a-z]\w*)*$/.test(text) && !KEYWORD.test(text));
+  return COMMON_IMAGE.test(text) || (likely && !KEYWORD.test(text) && !VERSION_OR_SYSTEM.test(text));
 }
 
 /** Whether a value is an image's name, or a failed attempt at one. */
