@@ -10,8 +10,6 @@ import { printedForms, type Setting } from './values.ts';
 
 /** A tag, or a part of one, that YAML read as a number and Helm printed as another text. */
 export interface ChangedTag {
-  /** The whole tag as it was meant. */
-  tag: string;
   written: string;
   spot: Spot;
   /** Absent for a version in Chart.yaml. */
@@ -28,8 +26,7 @@ export async function changedTagOf(probe: Probe, sighting: Sighting): Promise<Ch
     const origin = () => originOf(probe, sighting, repository.length + 1 + index);
     const changed = (spot: Spot | undefined, setting?: Setting): ChangedTag | undefined => {
       if (spot?.written === undefined || spot.written === printed) return undefined;
-      const meant = tag.slice(0, index) + spot.written + tag.slice(index + printed.length);
-      return { tag: meant.replace(/%!\w\(\w+=(.*)\)$/, '$1'), written: spot.written, spot, setting };
+      return { written: spot.written, spot, setting };
     };
 
     for (const setting of probe.values().winners) {

@@ -11,7 +11,12 @@ export interface Literal {
   offset: number;
 }
 
-const NOT_RENDERED = /^(?:Chart\.\w+|values.*\.(?:ya?ml|json)|ci\/.*|tests\/.*|.*\.md|templates\/NOTES\.txt)$/;
+const NO_DATA = /^(?:(?:templates|crds|ci|tests)\/|(?:Chart|values)[^/]*$)|\.(?:md|gotmpl|png)$/;
+
+export const templatesOf = (chart: Chart): string[] => chart.files.filter((name) => name.startsWith('templates/'));
+
+/** The files that a template may read through `.Files`. */
+export const dataFilesOf = (chart: Chart): string[] => chart.files.filter((name) => !NO_DATA.test(name));
 
 export function spotOfLiteral({ chart, name, offset }: Literal): Spot | undefined {
   if (chart.tree.foreign) return undefined;
@@ -47,10 +52,10 @@ export function findLiteral(root: Chart, resource: Scanned, wanted: string): Lit
   const own = templateOf(root, resource);
   const charts = [own?.chart ?? root, root].flatMap((chart) => scopesOf(chart).map((scope) => scope.chart));
   const shared = charts.flatMap((chart) =>
-    chart.files
-      .filter((name) => (name.startsWith('templates/') ? /\/_[^/]*$/.test(name) : !NOT_RENDERED.test(name)))
-      .toSorted((a, b) => Number(b.startsWith('templates/')) - Number(a.startsWith('templates/')))
-      .map((name) => ({ chart, name })),
+    [...templatesOf(chart).filter((name) => name.includes('/_')), ...dataFilesOf(chart)].map((name) => ({
+      chart,
+      name,
+    })),
   );
   for (const { chart, name } of own ? [own, ...shared] : shared) {
     const found = occurrencesIn(chart, name, wanted);

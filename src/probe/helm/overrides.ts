@@ -3,6 +3,7 @@ import type { Entry } from '../../model/record.ts';
 import { type Chart, textOf } from '../../render/helm/chart.ts';
 import type { Release } from '../../render/helm/release.ts';
 import { once, remember } from '../../system/collections.ts';
+import { templatesOf } from './literals.ts';
 import { isForImage } from './roles.ts';
 import { type Setting, settingsOf, type Values } from './values.ts';
 
@@ -10,9 +11,7 @@ const isUmbrella = (chart: Chart): boolean => !chart.tree.foreign && chart.subch
 
 /** An umbrella's own values are overrides, but for those that its own templates use. */
 function forSubcharts(chart: Chart, values: Values): Setting[] {
-  const templates = once(() =>
-    chart.files.filter((name) => name.startsWith('templates/')).map((name) => textOf(chart, name)),
-  );
+  const templates = once(() => templatesOf(chart).map((name) => textOf(chart, name)));
   const isPassedOn = (key: string) =>
     key === 'global' ||
     chart.subcharts.some((sub) => sub.key === key) ||

@@ -87,7 +87,7 @@ export async function remedyFor(
   changed?: ChangedTag,
 ): Promise<Remedy> {
   const { image } = sighting.found;
-  if (changed && wanted === joinName({ ...splitName(image), tag: changed.tag })) return quote(changed);
+  if (changed && splitName(wanted ?? '').tag?.includes(changed.written)) return quote(changed);
 
   const segments = await probe.segmentsOf(sighting);
   const assignments =

@@ -23,7 +23,7 @@ async function slotOf(probe: Probe, sighting: Sighting): Promise<Slot> {
     container,
     image,
     group: `the chart ${probe.release.chart.name}`,
-    changedTag: changed?.tag,
+    changedTag: changed?.written,
     ...(await historyOf(probe, sighting)),
     trace: (offset) => traceImage(probe, sighting, offset),
     remedy: (wanted) => remedyFor(probe, sighting, wanted, changed),

@@ -1,0 +1,94 @@
+import type { Path } from '../../model/place.ts';
+import { isMapping, mappingAt, stringAt, valueAt } from '../../model/resource.ts';
+import { scopeAt, scopesOf } from '../../render/helm/chart.ts';
+import { isSecret, keyOf } from '../../render/helm/release.ts';
+import { schemaOf } from '../../render/helm/schema.ts';
+import type { Probe } from './probe.ts';
+import { UNKNOWN } from './reads/flow.ts';
+import { type Reads, surveyReads } from './reads/survey.ts';
+import type { Setting } from './values.ts';
+
+/**
+ * How a template could come to read a key. `named`: by its name. `within`: as part of a block that is used whole.
+ * `anywhere`: only because a chart's values are passed around whole, or looked up by a computed name.
+ */
+export type Reach = 'named' | 'within' | 'anywhere' | 'none';
+
+export async function readsOf(probe: Probe): Promise<Reads | undefined> {
+  const { release } = probe;
+  const compute = async () => {
+    const texts = probe.values().winners.map(({ value }) => String(value));
+    return {
+      reads: surveyReads(
+        release.chart,
+        texts.filter((text) => text.includes('{{')),
+      ),
+    };
+  };
+  return (await release.context.cached(['reads', await keyOf(release)], compute, { secret: isSecret(release) })).reads;
+}
+
+const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, index) => step === path[index]);
+
+/** A global value is also seen by every subchart below the chart that it is given to. */
+function viewsOf(probe: Probe, path: Path): Path[] {
+  const { prefix } = scopeAt(probe.release.chart, path);
+  if (path[prefix.length] !== 'global') return [path];
+  const below = scopesOf(probe.release.chart).filter((scope) => startsWith(scope.prefix, prefix));
+  return below.map((scope) => [...scope.prefix, ...path.slice(prefix.length)]);
+}
+
+const agrees = (pattern: string[], path: Path): boolean =>
+  path.every((step, index) => index >= pattern.length || pattern[index] === UNKNOWN || pattern[index] === String(step));
+
+export function reachOf(probe: Probe, reads: Reads, path: Path): Reach {
+  const found = viewsOf(probe, path).flatMap((view) => {
+    const top = scopeAt(probe.release.chart, view).prefix.length;
+    const patterns = [...reads.named.filter(({ length }) => length >= view.length), ...reads.whole];
+    return patterns
+      .filter((pattern) => agrees(pattern, view))
+      .map((pattern): Reach => {
+        if ((pattern[top] ?? UNKNOWN) === UNKNOWN || pattern.slice(0, top).includes(UNKNOWN)) return 'anywhere';
+        return (pattern[view.length - 1] ?? UNKNOWN) === UNKNOWN ? 'within' : 'named';
+      });
+  });
+  return (['named', 'within', 'anywhere'] as const).find((reach) => found.includes(reach)) ?? 'none';
+}
+
+function inSchema(root: unknown, schema: unknown, path: Path, followed: Set<string>): boolean {
+  const [step, ...rest] = path;
+  if (!isMapping(schema) || step === undefined) return schema !== undefined && step === undefined;
+  const reference = stringAt(schema, '$ref') ?? '';
+  const isNew = reference.startsWith('#/') && !followed.has(`${reference} ${path.length}`);
+  if (isNew) followed.add(`${reference} ${path.length}`);
+  const same = [
+    ...(isNew ? [valueAt(root, reference.split('/').slice(1))] : []),
+    ...['allOf', 'anyOf', 'oneOf'].flatMap((key) => schema[key] ?? []),
+  ];
+  const free =
+    rest.length > 0 ? [schema.additionalProperties, ...Object.values(mappingAt(schema, 'patternProperties'))] : [];
+  const below = typeof step === 'number' ? [schema.items] : [valueAt(schema, ['properties', step]), ...free];
+  return (
+    below.some((child) => inSchema(root, child, rest, followed)) ||
+    same.some((other) => inSchema(root, other, path, followed))
+  );
+}
+
+/** Whether a chart's defaults or schema have the key. */
+export function isDeclared(probe: Probe, { path, layer }: Setting): boolean {
+  return viewsOf(probe, path).some((view) => {
+    const { chart, prefix } = scopeAt(probe.release.chart, view);
+    const schema = schemaOf(chart);
+    const defaults = probe
+      .values()
+      .at(view)
+      .filter((other) => other.layer.author === 'default');
+    return (
+      defaults.some((other) => other.layer !== layer) || inSchema(schema, schema, view.slice(prefix.length), new Set())
+    );
+  });
+}
+
+/** Whether the key lies in a block with `enabled: false`. */
+export const isSwitchedOff = (probe: Probe, path: Path): boolean =>
+  path.some((_, index) => index > 0 && valueAt(probe.values().merged, [...path.slice(0, index), 'enabled']) === false);

@@ -1,0 +1,72 @@
+import { field, type Flow, keysOf, listOf, OPAQUE, textsOf, UNKNOWN } from './flow.ts';
+
+/** What a template function gives, and which of its arguments it uses whole. */
+export interface Effect {
+  result: Flow;
+  consumes?: Flow;
+}
+
+type Model = (args: Flow[]) => Effect;
+
+const MAX_TEXTS = 16;
+
+const lookUp = (flow: Flow = [], keys: Flow[]): Flow =>
+  keys.reduce((node, key) => keysOf(key).flatMap((name) => field(node, name)), flow);
+
+function dict(args: Flow[]): Flow {
+  const fields = new Map<string, Flow>();
+  for (let index = 0; index < args.length; index += 2) {
+    for (const key of keysOf(args[index] ?? []))
+      fields.set(key, [...(fields.get(key) ?? []), ...(args[index + 1] ?? [])]);
+  }
+  return [{ fields }];
+}
+
+/** Follows the building of strings, since they name keys and helpers. */
+function joined(args: Flow[], add: (text: string, next: string) => string, first: string[]): Effect {
+  const texts = args.reduce((sofar, arg) => {
+    const all = sofar.flatMap((text) => textsOf(arg).map((next) => add(text, next)));
+    return all.length > MAX_TEXTS ? sofar.map((text) => add(text, UNKNOWN)) : all;
+  }, first);
+  return { result: texts.map((text) => ({ text: text.length > 200 ? UNKNOWN : text })), consumes: args.flat() };
+}
+
+const each = (names: string, model: Model) => names.split(' ').map((name) => [name, model] as const);
+
+const MODELS = new Map<string, Model>([
+  ...each('default coalesce or and concat compact uniq reverse deepCopy merge mergeOverwrite', (args) => ({
+    result: args.flat(),
+  })),
+  // What is turned into text counts once it is printed, which a checksum never is.
+  ...each('toYaml toJson toPrettyJson toRawJson fromYaml fromJson omit pick unset without', ([first = []]) => ({
+    result: first,
+  })),
+  ...each('sha1sum sha256sum adler32sum not eq ne lt le gt ge empty len keys', () => ({ result: OPAQUE })),
+  ...each('kindIs kindOf typeIs typeOf', () => ({ result: OPAQUE })),
+  ...each('index get', ([from, ...keys]) => ({ result: lookUp(from, keys) })),
+  ...each('list tuple', (args) => ({ result: listOf(args.flat()) })),
+  ...each('first last', ([list = []]) => ({ result: field(list, UNKNOWN) })),
+  ...each('append prepend push', ([list = [], item = []]) => ({ result: [...list, ...listOf(item)] })),
+  ['hasKey', ([from, ...keys]) => ({ result: lookUp(from, keys) })],
+  ['dig', (args) => ({ result: [...lookUp(args.at(-1), args.slice(0, -2)), ...(args.at(-2) ?? [])] })],
+  ['pluck', ([key = [], ...dicts]) => ({ result: listOf(lookUp(dicts.flat(), [key])) })],
+  ['ternary', (args) => ({ result: args.slice(0, 2).flat() })],
+  ['required', ([, value = []]) => ({ result: value })],
+  ['dict', (args) => ({ result: dict(args) })],
+  ['set', ([into = [], ...entry]) => ({ result: [...into, ...dict(entry)] })],
+  ['print', (args) => joined(args, (text, next) => text + next, [''])],
+  [
+    'printf',
+    ([format = [], ...args]) => joined(args, (text, next) => text.replace(/%\w/, () => next), textsOf(format)),
+  ],
+]);
+
+/** `mustMerge` is `merge`, and so on. */
+const plainName = (name: string): string => name.replace(/^must(\w)/, (_, letter: string) => letter.toLowerCase());
+
+/** Whether a function changes its first argument, which others may hold too. */
+export const mutates = (name: string): boolean => ['set', 'merge', 'mergeOverwrite'].includes(plainName(name));
+
+/** Any function without a model may use all that it is given. */
+export const effectOf = (name: string, args: Flow[]): Effect =>
+  MODELS.get(plainName(name))?.(args) ?? { result: OPAQUE, consumes: args.flat() };

@@ -1,0 +1,108 @@
+import { splitName } from '../../images/name.ts';
+import { placeOf, showPath } from '../../model/place.ts';
+import type { Outcome } from '../../model/record.ts';
+import { repositoryOf } from '../../overrides/names.ts';
+import { groupBy, unique } from '../../system/collections.ts';
+import { stemOf } from '../markers.ts';
+import { spotOf } from './overrides.ts';
+import type { Probe } from './probe.ts';
+import { isVersionRole, type Role, roleOf } from './roles.ts';
+import type { Segment } from './segments.ts';
+import type { Change, Trial } from './trial.ts';
+import type { Setting } from './values.ts';
+
+export type Verdict = Omit<Outcome, 'entry' | 'target'>;
+
+/** An image, and the settings that gave the part of it that is in dispute. */
+interface Contest {
+  id: string;
+  image: string;
+  rivals: Setting[];
+}
+
+function disputes(role: Role | undefined, image: string, { start, end }: Segment): boolean {
+  const { length } = splitName(image).repository;
+  if (isVersionRole(role)) return end > length;
+  if (role === 'registry') return start === 0;
+  return role === 'repository' ? start < length && end >= length : start < length;
+}
+
+/** `global.x` also takes the place of a subchart's own `global.x`, even when it is empty. */
+function globalsOver(probe: Probe, { path }: Setting): Setting[] {
+  const index = path.indexOf('global');
+  return path
+    .slice(0, Math.max(index, 0))
+    .flatMap((_, depth) => probe.values().winnerAt(path.toSpliced(depth, index - depth)) ?? []);
+}
+
+/** Renders with the rivals emptied. If the chart insists on them, the user's are set back to their defaults. */
+async function trialWithout(probe: Probe, settings: Setting[], rivals: Setting[]): Promise<Trial | undefined> {
+  const removed = settings.flatMap((setting) => globalsOver(probe, setting)).map(({ path }) => ({ path, value: null }));
+  const attempt = async (changes: Change[]) =>
+    changes.length + removed.length === 0
+      ? undefined
+      : probe.trial([...changes, ...removed, ...probe.marked(settings)]);
+  const reset = rivals
+    .filter(({ layer }) => layer.author === 'user')
+    .map(({ path }) => ({
+      path,
+      value:
+        probe
+          .values()
+          .at(path)
+          .findLast(({ layer }) => layer.author === 'default')?.value ?? '',
+    }));
+  return (await attempt(rivals.map(({ path }) => ({ path, value: '' })))) ?? attempt(reset);
+}
+
+function shadowVerdict(setting: Setting, rivals: Setting[], image: string, instead: string): Verdict {
+  const keys = unique(rivals.map(({ path }) => showPath(path))).join(' and ');
+  const related = async (rival: Setting) => {
+    const spot = await spotOf(rival);
+    return spot ? [{ ...placeOf(spot), message: `${showPath(rival.path)} wins` }] : [];
+  };
+  return {
+    state: 'shadowed',
+    why: `The chart prefers ${keys}, so the image is ${image} and not ${instead}.`,
+    onlyTag: isVersionRole(roleOf(setting.path)) || repositoryOf(image) === repositoryOf(instead),
+    related: async () => (await Promise.all(rivals.map(related))).flat(),
+    remedy: async () => ({ advice: `Set ${keys} to "" for this key to apply, or remove this key.`, edits: [] }),
+  };
+}
+
+function verdictOn(probe: Probe, setting: Setting, id: number, contests: Contest[], trial: Trial): Verdict | undefined {
+  const isVersion = isVersionRole(roleOf(setting.path));
+  for (const { image: instead, id: sighting } of trial.images.filter(({ marks }) =>
+    marks.some((mark) => mark.id === id),
+  )) {
+    const contest = contests.find((each) => each.id === sighting);
+    const rivals = unique([...(contest?.rivals ?? []), ...globalsOver(probe, setting)]);
+    if (!contest || rivals.length === 0) continue;
+    const { image } = contest;
+    const agrees = isVersion
+      ? image.includes(stemOf(String(setting.value)))
+      : repositoryOf(image) === repositoryOf(instead);
+    // The user's values are meant to outrank those that an umbrella chart comes with.
+    const outranked = setting.layer.author === 'default' && rivals.some(({ layer }) => layer.author === 'user');
+    if (!agrees && !outranked) return shadowVerdict(setting, rivals, image, instead);
+  }
+  return undefined;
+}
+
+/** The settings that would reach an image if those that now give the same part of it were removed. */
+export async function findShadowed(probe: Probe, suspects: Setting[]): Promise<Map<Setting, Verdict>> {
+  const { segments } = await probe.landings();
+  const verdicts = new Map<Setting, Verdict>();
+  for (const [role, settings] of groupBy(suspects, ({ path }) => roleOf(path))) {
+    const contests = probe.sightings.map(({ id, found: { image } }) => {
+      const disputed = (segments.get(id) ?? []).filter((segment) => disputes(role, image, segment));
+      return { id, image, rivals: disputed.map(({ setting }) => setting).filter(({ path }) => roleOf(path)) };
+    });
+    const trial = await trialWithout(probe, settings, unique(contests.flatMap(({ rivals }) => rivals)));
+    for (const [id, setting] of settings.entries()) {
+      const verdict = trial && verdictOn(probe, setting, id, contests, trial);
+      if (verdict) verdicts.set(setting, verdict);
+    }
+  }
+  return verdicts;
+}
