@@ -12,7 +12,15 @@ const DECLARING = new Set([
 const SOURCE_GROUPS = new Set(['source.toolkit.fluxcd.io', 'source.extensions.fluxcd.io']);
 
 /** Fixed strings, one of which is in any file that holds a GitOps object. */
-export const GITOPS_MARKERS = ['fluxcd.io/', 'argoproj.io/', 'fluxcd.controlplane.io/'];
+export const GITOPS_MARKERS = ['fluxcd.io/v', 'fluxcd.controlplane.io/v', 'argoproj.io/v1alpha1'];
+
+const FLUX_VERSION = /(?:(?:kustomize|helm|source)\.(?:toolkit|extensions)\.fluxcd|fluxcd\.controlplane)\.io\/v\d/;
+const ARGO_KIND = /kind["']?: {0,8}["']?(?:Application(?:Set)?\b|\{\{)/;
+const ANY_KIND = /kind["']?: {0,8}["']?[A-Z]/;
+
+/** Tells GitOps objects, and templates of them, from what shares their markers, such as Rollouts and Workflows. */
+export const mayHoldGitOps = (text: string): boolean =>
+  FLUX_VERSION.test(text) || (text.includes('argoproj.io/v1alpha1') && (ARGO_KIND.test(text) || !ANY_KIND.test(text)));
 
 /** Whether an object of this type asks a controller to deploy something. */
 export const declaresTargets = (type: ResourceType): boolean => DECLARING.has(typeName(type));

@@ -19,10 +19,9 @@ function repositoryUrl(name: string, { documents }: State): string {
 /** The version that `helmfile deps` locked. */
 async function lockedVersion({ name, version }: RemoteChart, { stage }: State): Promise<string | undefined> {
   const lock = stage.file.replace(/(\.ya?ml)?(\.gotmpl)?$/, '.lock');
-  stage.reads.push(lock);
   if (!stage.tree.isFile(lock)) return undefined;
   const { default: satisfies } = await import('semver/functions/satisfies.js');
-  return listAt(parseIn(lock, stage.read(lock)), 'dependencies')
+  return listAt(parseIn(lock, stage.tree.text(lock)), 'dependencies')
     .filter((dependency) => stringAt(dependency, 'name') === name)
     .map((dependency) => stringAt(dependency, 'version') ?? '')
     .find((locked) => version === undefined || satisfies(locked, version));

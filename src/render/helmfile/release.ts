@@ -2,6 +2,7 @@ import type { Field } from '../../gitops/field.ts';
 import { hasStandIns } from '../../gitops/stand-ins.ts';
 import { DECLARE_OR_WAIVE } from '../../gitops/unknown.ts';
 import type { KustomizeEdits, Spec } from '../../model/target.ts';
+import type { Tree } from '../../model/tree.ts';
 import { childOf } from '../../repo/paths.ts';
 import { kustomizationIn } from '../kustomize/file.ts';
 import { chartOf } from './chart.ts';
@@ -34,8 +35,7 @@ async function patchEdits(release: Field, holders: Field[], state: State): Promi
 }
 
 /** Helmfile also deploys a folder that is no chart. */
-function folderSpec(dir: string, { stage: { tree, reads } }: State): Spec {
-  reads.push(dir);
+function folderSpec(dir: string, tree: Tree): Spec {
   if (kustomizationIn(tree, dir)) return { kind: 'kustomize', dir, unrestricted: true };
   return { kind: 'manifests', files: tree.filesBelow(dir).filter((file) => /\.ya?ml$/.test(file)) };
 }
@@ -57,7 +57,7 @@ export async function specOf(release: Field, state: State): Promise<Spec> {
   const values = await releaseValues(release, state);
   const postRenderers = await patchEdits(release, holders, state);
   if (typeof chart === 'string' && tree.isDir(chart) && !tree.isFile(childOf(chart, 'Chart.yaml'))) {
-    if (values.length + postRenderers.length === 0) return folderSpec(chart, state);
+    if (values.length + postRenderers.length === 0) return folderSpec(chart, tree);
     throw release.get('chart').fault(`is no chart, so its values and patches are not followed. ${DECLARE_OR_WAIVE}`);
   }
   const apiVersions = release

@@ -1,11 +1,10 @@
 import { Field } from '../../gitops/field.ts';
-import { alsoReading, orUnknown, Unknowable } from '../../gitops/unknown.ts';
+import { orUnknown, Unknowable } from '../../gitops/unknown.ts';
 import type { RenderContext } from '../../model/render.ts';
 import { listAt, type Mapping, showResource, stringAt, valueAt } from '../../model/resource.ts';
 import type { Declaration, HelmfileSpec, Target } from '../../model/target.ts';
 import type { Tree } from '../../model/tree.ts';
 import { childOf } from '../../repo/paths.ts';
-import { unique } from '../../system/collections.ts';
 import { fileLocator } from '../../yaml/locate.ts';
 import { specOf } from './release.ts';
 import { Stage } from './stage.ts';
@@ -102,7 +101,7 @@ async function releasesIn(file: string, run: Run, inclusion?: Inclusion): Promis
     ),
   );
   const declared = await Promise.all([ownReleases(state, inclusion?.selectors ?? [], run), ...included]);
-  return declared.flat().map((declaration) => alsoReading(declaration, unique(stage.reads)));
+  return declared.flat();
 }
 
 export async function declareReleases(

@@ -13,7 +13,6 @@ export const isTemplate = (file: string): boolean => file.endsWith('.gotmpl');
  */
 export class Stage {
   readonly files = new Map<string, string>();
-  readonly reads: string[] = [];
 
   constructor(
     readonly tree: Tree,
@@ -24,19 +23,14 @@ export class Stage {
     this.addHelpers(dirOf(file), '.');
   }
 
-  read(file: string): string {
-    this.reads.push(file);
-    return this.tree.text(file);
-  }
-
   readTemplate(file: string): string {
-    return vetted(this.read(file), file, this.variables);
+    return vetted(this.tree.text(file), file, this.variables);
   }
 
   pathOf(entry: Field): string {
     const written = entry.required();
     const path = /::|:\/\//.test(written) ? undefined : inside(dirOf(this.file), written);
-    if (path === undefined) throw entry.fault(`is ${written}, which is not in this repository`, this.reads);
+    if (path === undefined) throw entry.fault(`is ${written}, which is not in this repository`);
     return path;
   }
 
@@ -46,8 +40,7 @@ export class Stage {
     const fixed = fixedPart(pattern);
     const candidates = this.tree.isFile(fixed) ? [fixed] : this.tree.filesBelow(fixed);
     const found = candidates.filter((file) => minimatch(file, pattern, { dot: true, noglobstar: true }));
-    this.reads.push(fixed);
-    if (found.length === 0 && !optional) throw entry.fault(`names ${pattern}, which does not exist`, this.reads);
+    if (found.length === 0 && !optional) throw entry.fault(`names ${pattern}, which does not exist`, [fixed]);
     return found;
   }
 
@@ -63,7 +56,7 @@ export class Stage {
       if (typeof entry.value !== 'string') return this.add(JSON.stringify(entry.mapping()));
       return this.resolve(entry, optional).map((file) => {
         if (file.endsWith('.hcl')) throw entry.fault('is HCL, whose functions can reach outside the repository');
-        if (!isTemplate(file)) return this.add(this.read(file));
+        if (!isTemplate(file)) return this.add(this.tree.text(file));
         const staged = this.add(this.readTemplate(file), 'file.yaml.gotmpl');
         this.addHelpers(dirOf(file), dirOf(staged));
         return staged;

@@ -108,7 +108,7 @@ export class State {
 
   private async partsOf(file: string, earlier: Part[], isBase = false): Promise<Part[]> {
     const { stage } = this;
-    const written = (isTemplate(file) ? stage.readTemplate(file) : stage.read(file)).replaceAll('\r\n', '\n');
+    const written = (isTemplate(file) ? stage.readTemplate(file) : stage.tree.text(file)).replaceAll('\r\n', '\n');
     const parts: Part[] = [];
     let before = '';
 

@@ -31,7 +31,7 @@ const releaseData = (release: Field): Mapping => ({
 /** The content of a file that a release names, filled in if it is a template. */
 export async function contentOf(file: string, release: Field, state: State): Promise<Field> {
   const { stage } = state;
-  const written = stage.read(file);
+  const written = stage.tree.text(file);
   const isFilled = isTemplate(file) && written.includes('{{');
   const [text = written] = isFilled
     ? await state.fill(file, [{ text: stage.readTemplate(file), release: releaseData(release) }])
@@ -43,7 +43,7 @@ export async function contentOf(file: string, release: Field, state: State): Pro
 async function fileLayers(entry: Field, release: Field, state: State, secret: boolean): Promise<ValuesLayer[]> {
   const { stage } = state;
   const layers = stage.resolve(entry, mayBeMissing(release, ...state.documents)).map(async (file) => {
-    if (!secret && !isTemplate(file) && !stage.read(file).includes('ref+')) return { file };
+    if (!secret && !isTemplate(file) && !stage.tree.text(file).includes('ref+')) return { file };
     const content = await contentOf(file, release, state);
     return dataLayer(content.mapping(), content.at, secret);
   });
@@ -80,7 +80,12 @@ function setLayers(release: Field, key: 'set' | 'setString', { held, stage }: St
       if (value.text()) return [{ set, value: escaped(value.text() ?? ''), as, at: value.at }];
       if (file.text())
         return [
-          { set, value: stage.read(stage.pathOf(file)), as: 'literal', at: async () => uneditable(await file.at([])) },
+          {
+            set,
+            value: stage.tree.text(stage.pathOf(file)),
+            as: 'literal',
+            at: async () => uneditable(await file.at([])),
+          },
         ];
       return items.length > 0 ? [{ set, value: `{${items.join()}}`, as, at: list.at }] : [];
     });
