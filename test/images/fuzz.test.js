@@ -9,21 +9,7 @@ const KEYS = (
 ).split(' ');
 const BITS = [
   ...'a/:@.=,-#"\'[]{}$ \n',
-  ...[
-    'quay.io/',
-    'acme/app',
-    ':1.0',
-    'image: ',
-    '--image=',
-    '  ',
-    '- ',
-    '$(params.a)',
-    '$(a)',
-    '${A}',
-    '{{ a }}',
-    '&a ',
-    '*a',
-  ],
+  ...'quay.io/|acme/app|:1.0|image: |--image=|  |- |$(params.a)|$(a)|${A}|{{ a }}|&a |*a'.split('|'),
 ];
 
 const key = fc.constantFrom(...KEYS);
