@@ -40,7 +40,7 @@ function applicationFrom(filled: Field, set: Claimed): Claimed {
 }
 
 async function declareGenerated(entry: Field, set: Claimed, generating: Generating): Promise<Declaration[]> {
-  const { sets } = await generate(entry, generating);
+  const sets = await generate(entry, generating);
   const template = templateFor(entry, Field.of(set).get('spec'), generating);
   const declared = (await fillEach(template, sets, generating.dialect)).map(async ([filled, { reads }]) => {
     const application = applicationFrom(filled, set);

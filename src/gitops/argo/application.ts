@@ -72,9 +72,8 @@ async function declareSource(heading: Heading, source: Source): Promise<Declarat
     surroundings,
   );
   const folder = { ...origin, dir: folderIn(origin, path) };
-  const deciding = [...overrideFiles(source, folder), childOf(folder.dir, 'Chart.yaml')];
   const declared = await orUnknown(heading, () => declareFolder(heading, withOverrides(source, folder), folder));
-  return declared.map((declaration) => alsoReading(declaration, readsIn(folder, deciding)));
+  return declared.map((declaration) => alsoReading(declaration, readsIn(folder, overrideFiles(source, folder))));
 }
 
 const labelOf = (source: Field): string | undefined => source.get('chart').text() ?? source.get('path').text();

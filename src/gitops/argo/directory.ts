@@ -24,10 +24,12 @@ export function directoryContent(source: Source, folder: Folder): { manifests?: 
   const selected = selectedFiles(source, folder).filter((file) => !overrides.includes(file));
   const programs = selected.filter((file) => file.endsWith('.jsonnet'));
   const files = selected.filter((file) => !file.endsWith('.jsonnet') && !tree.bytes(file).includes(SKIP_MARK));
-  const reads = readsIn(folder, [dir]);
 
-  const manifests: Content = { spec: { kind: 'manifests', files, checkout }, reads };
+  const manifests: Content = { spec: { kind: 'manifests', files, checkout } };
   if (programs.length === 0) return { manifests };
   const reason = `${programs[0]} is Jsonnet, which is not evaluated. ${DECLARE_OR_WAIVE}.`;
-  return { manifests: files.length > 0 ? manifests : undefined, jsonnet: { spec: { kind: 'unknown', reason }, reads } };
+  return {
+    manifests: files.length > 0 ? manifests : undefined,
+    jsonnet: { spec: { kind: 'unknown', reason }, reads: readsIn(folder, [dir]) },
+  };
 }

@@ -13,26 +13,20 @@ export interface Generating {
   surroundings: Surroundings;
 }
 
-interface Generated {
-  sets: Parameters[];
-  /** The folders in which a new or deleted file could change the sets. */
-  searched: string[];
-}
+type Generator = (field: Field, generating: Generating) => Promise<Parameters[]> | Parameters[];
 
-type Generator = (field: Field, generating: Generating) => Promise<Generated> | Generated;
-
-function list(field: Field): Generated {
+function list(field: Field): Parameters[] {
   const yaml = field.get('elementsYaml');
   const embedded = yaml.holding(parseEmbedded(yaml.text() ?? '', yaml), yaml.at);
   const elements = [...field.get('elements').list(), ...embedded.list()];
-  return { sets: elements.map((element) => writtenAt(element.mapping(), element.at)), searched: [] };
+  return elements.map((element) => writtenAt(element.mapping(), element.at));
 }
 
 /** The second generator may use the first one's parameters. Its `values` also use its own, so they wait. */
-async function matrix(field: Field, generating: Generating): Promise<Generated> {
+async function matrix(field: Field, generating: Generating): Promise<Parameters[]> {
   const [first, second, ...more] = field.get('generators').list();
   if (!first || !second || more.length > 0) throw field.get('generators').fault('must list exactly two generators');
-  const { sets: rows, searched } = await generate(first, generating);
+  const rows = await generate(first, generating);
   const values = second.get('git', 'values');
   const rest = second.holding(mergePatch(second.value, values.isSet ? { git: { values: null } } : {}), second.at);
   const sets: Parameters[] = [];
@@ -42,34 +36,29 @@ async function matrix(field: Field, generating: Generating): Promise<Generated> 
       ? filled.holding(mergePatch(filled.value, { git: { values: values.value } }), filled.at)
       : filled;
     const columns = await generate(whole, generating);
-    if (sets.length + columns.sets.length > LIMITS.targets)
+    if (sets.length + columns.length > LIMITS.targets)
       throw field.fault(`gives more than ${LIMITS.targets} Applications`);
-    sets.push(...columns.sets.map((column) => overlaid(column, row)));
-    searched.push(...columns.searched);
+    sets.push(...columns.map((column) => overlaid(column, row)));
   }
-  return { sets, searched };
+  return sets;
 }
 
 /** Later generators only change the sets of the first that agree with theirs on the merge keys. */
-async function merge(field: Field, generating: Generating): Promise<Generated> {
+async function merge(field: Field, generating: Generating): Promise<Parameters[]> {
   const keys = field
     .get('mergeKeys')
     .list()
     .map((key) => key.required());
   const identity = (set: Parameters) => JSON.stringify(keys.map((key) => flatValues(set).get(key)));
-  const [base, ...later] = await Promise.all(
+  const [base = [], ...later] = await Promise.all(
     field
       .get('generators')
       .list()
       .map((item) => generate(item, generating)),
   );
-  const changes = later.map(({ sets }) => new Map(sets.map((set) => [identity(set), set])));
-  const searched = later.flatMap((generated) => generated.searched);
-  const changed = (set: Parameters) =>
-    changes
-      .flatMap((byKey) => byKey.get(identity(set)) ?? [])
-      .reduce(overlaid, { ...set, reads: [...set.reads, ...searched] });
-  return { sets: base?.sets.map(changed) ?? [], searched: [...(base?.searched ?? []), ...searched] };
+  const changes = later.map((sets) => new Map(sets.map((set) => [identity(set), set])));
+  const changed = (set: Parameters) => changes.flatMap((byKey) => byKey.get(identity(set)) ?? []).reduce(overlaid, set);
+  return base.map(changed);
 }
 
 const git: Generator = (field, { dialect, surroundings }) => gitParameters(field, dialect, surroundings);
@@ -83,10 +72,10 @@ export function generatorIn(entry: Field): [kind: string, field: Field] {
   return found;
 }
 
-export async function generate(entry: Field, generating: Generating): Promise<Generated> {
+export async function generate(entry: Field, generating: Generating): Promise<Parameters[]> {
   const [kind, field] = generatorIn(entry);
   const generator = GENERATORS.get(kind);
   if (!generator) throw field.fault(`needs data that only the cluster or a server has. ${DECLARE_OR_WAIVE}`);
-  const { sets, searched } = await generator(field, generating);
-  return { sets: sets.filter((set) => selects(entry.get('selector'), flatValues(set))), searched };
+  const sets = await generator(field, generating);
+  return sets.filter((set) => selects(entry.get('selector'), flatValues(set)));
 }

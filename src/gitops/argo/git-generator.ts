@@ -69,8 +69,8 @@ function fromFiles(git: Field, origin: Origin, dialect: Dialect): Parameters[] {
   });
 }
 
-/** The parameters for each folder or file that matches, and the folders that were searched. */
-export async function gitParameters(git: Field, dialect: Dialect, surroundings: Surroundings) {
+/** The parameters for each folder or file that matches. */
+export async function gitParameters(git: Field, dialect: Dialect, surroundings: Surroundings): Promise<Parameters[]> {
   const byFolder = git.get('directories').list().length > 0;
   const searched = git
     .get(byFolder ? 'directories' : 'files')
@@ -79,16 +79,10 @@ export async function gitParameters(git: Field, dialect: Dialect, surroundings: 
   const origin = await openRevision(git.get('repoURL'), git.get('revision'), searched, surroundings);
   const found = (byFolder ? fromDirectories : fromFiles)(git, origin, dialect);
   const filled = await fillEach(git.get('values'), found, dialect);
-  return {
-    sets: filled.map(([values, set]) =>
-      overlaid(
-        set,
-        writtenAt({ values: values.mapping() }, ([, ...path]) => values.at(path)),
-      ),
+  return filled.map(([values, set]) =>
+    overlaid(
+      set,
+      writtenAt({ values: values.mapping() }, ([, ...path]) => values.at(path)),
     ),
-    searched: readsIn(
-      origin,
-      searched.map((dir) => childOf(origin.root, dir)),
-    ),
-  };
+  );
 }

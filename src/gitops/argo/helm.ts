@@ -68,7 +68,7 @@ export async function helmContent(source: Source, from: Folder | RemoteChart): P
     kind: 'chart',
     chart: 'dir' in from ? from.dir : from,
     checkout: folder?.checkout,
-    values: [...files.layers, inlineLayer(helm), ...parameterLayers(source), ...fromFiles.map(({ layer }) => layer)],
+    values: [...files, inlineLayer(helm), ...parameterLayers(source), ...fromFiles.map(({ layer }) => layer)],
     release: helm.get('releaseName').settled() ?? source.application.name,
     namespace: helm.get('namespace').text() ?? destinationOf(source),
     kubeVersion: helm.get('kubeVersion').text(),
@@ -76,5 +76,5 @@ export async function helmContent(source: Source, from: Folder | RemoteChart): P
     skipTests: true,
     skipSchema: helm.get('skipSchemaValidation').flag(),
   };
-  return { spec, reads: [...files.reads, ...fromFiles.flatMap(({ reads }) => reads)] };
+  return { spec, reads: fromFiles.flatMap(({ reads }) => reads) };
 }

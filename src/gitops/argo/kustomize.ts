@@ -24,7 +24,6 @@ function editsLocator(kustomize: Field): Locator {
 
 export function kustomizeContent(source: Source, folder: Folder): Content {
   const kustomize = source.field.get('kustomize');
-  const { components, reads } = componentsIn(kustomize, folder);
   const edits: KustomizeEdits = {
     images: kustomize
       .get('images')
@@ -35,12 +34,12 @@ export function kustomizeContent(source: Source, folder: Folder): Content {
       .get('patches')
       .list()
       .map((item) => item.mapping()),
-    components,
+    components: componentsIn(kustomize, folder.tree, folder.dir),
     namespace: kustomize.get('namespace').text(),
     namePrefix: kustomize.get('namePrefix').text(),
     nameSuffix: kustomize.get('nameSuffix').text(),
     at: editsLocator(kustomize),
   };
   // Whether the load restrictor is off is a setting of the server. If it is on, no more is deployed than is judged here.
-  return { spec: { kind: 'kustomize', dir: folder.dir, checkout: folder.checkout, edits, unrestricted: true }, reads };
+  return { spec: { kind: 'kustomize', dir: folder.dir, checkout: folder.checkout, edits, unrestricted: true } };
 }

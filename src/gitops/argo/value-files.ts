@@ -5,7 +5,7 @@ import { decodeText } from '../../yaml/text.ts';
 import { embeddedMapping, uneditable } from '../data.ts';
 import type { Field } from '../field.ts';
 import { fixedPart } from '../listing.ts';
-import { type Origin, pathIn, readsIn } from '../origin.ts';
+import { type Origin, pathIn } from '../origin.ts';
 import { openRevision } from './repository.ts';
 import { expand, type Folder, type Source } from './source.ts';
 
@@ -48,8 +48,8 @@ async function matching(pattern: string, { tree }: Origin): Promise<string[]> {
   return tree.filesBelow(fixedPart(pattern)).filter((file) => minimatch(file, pattern, { dot: true }));
 }
 
-/** The layers of `helm.valueFiles`, and the folders that its globs search. */
-export async function valueFiles(source: Source, folder?: Folder): Promise<{ layers: ValuesLayer[]; reads: string[] }> {
+/** The layers of `helm.valueFiles`. */
+export async function valueFiles(source: Source, folder?: Folder): Promise<ValuesLayer[]> {
   const entries = source.field
     .get('helm', 'valueFiles')
     .list()
@@ -61,7 +61,6 @@ export async function valueFiles(source: Source, folder?: Folder): Promise<{ lay
   );
   const taken = new Set(places.map((place) => place?.file));
   const layers: ValuesLayer[] = [];
-  const reads: string[] = [];
 
   for (const [index, entry] of entries.entries()) {
     const place = places[index];
@@ -70,12 +69,11 @@ export async function valueFiles(source: Source, folder?: Folder): Promise<{ lay
     else if (!GLOB.test(place.file)) layers.push({ file: place.file, checkout: place.checkout, optional });
     else {
       const files = await matching(place.file, place);
-      reads.push(...readsIn(place, [fixedPart(place.file)]));
-      if (files.length === 0 && !optional) throw entry.fault(`matches no file: ${place.file}`, reads);
+      if (files.length === 0 && !optional) throw entry.fault(`matches no file: ${place.file}`);
       // A file counts once: where it is named, or else at its first glob.
       layers.push(...files.filter((file) => !taken.has(file)).map((file) => ({ file, checkout: place.checkout })));
       for (const file of files) taken.add(file);
     }
   }
-  return { layers, reads };
+  return layers;
 }

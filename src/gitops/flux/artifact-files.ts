@@ -38,7 +38,6 @@ function isExcluded(file: string, { field, from }: Copy): boolean {
 export async function artifactFiles(copies: Copy[], surroundings: Surroundings) {
   const files = new Map<string, string>();
   const checkouts = new Map<string | undefined, Checkout | undefined>();
-  const reads: string[] = [];
   const isFolder = (dir: string) => [...files.keys()].some((file) => file.startsWith(`${dir}/`));
 
   for (const copy of copies) {
@@ -48,7 +47,7 @@ export async function artifactFiles(copies: Copy[], surroundings: Surroundings) 
     const isKept = keptBy(source);
     const taken = namesBelow(source.tree, source.root).filter((file) => isWithin(file, fixed));
     checkouts.set(JSON.stringify(source.checkout), source.checkout);
-    reads.push(...readsIn(source, [pathIn(source, fixed, field)]));
+    const reads = readsIn(source, [pathIn(source, fixed, field)]);
     if (taken.length === 0) throw field.get('from').fault(`matches no file: ${copy.from}`, reads);
     if (checkouts.size > 1) throw field.fault(`adds a second repository to its artifact. ${DECLARE_OR_WAIVE}`, reads);
 
@@ -66,5 +65,5 @@ export async function artifactFiles(copies: Copy[], surroundings: Surroundings) 
       files.set(to, from);
     }
   }
-  return { files, checkout: [...checkouts.values()][0], reads };
+  return { files, checkout: [...checkouts.values()][0] };
 }

@@ -20,7 +20,7 @@ const BY_DEFAULT = [
 ].join('\n');
 
 /** The `.sourceignore` files, present or not, that bear on `dir`, outermost first. */
-export function ignoreFilesFor(dir: string, root: string): string[] {
+function ignoreFilesFor(dir: string, root: string): string[] {
   const folders = lineageOf(dir).filter((folder) => isWithin(folder, root));
   return folders.toReversed().map((folder) => childOf(folder, '.sourceignore'));
 }
