@@ -15,6 +15,10 @@ export interface CheckOptions {
   policyFrom?: { side: 'base' } | { side: 'head'; approvedBy: string };
   offline?: boolean;
   verify?: boolean;
+  /** Files to take as edited, though they are not yet written. */
+  edited?: Map<string, Buffer>;
+  /** Spares tracing: of the findings, only failures to render are reported. */
+  imagesOnly?: boolean;
   shard?: { index: number; count: number };
   onProgress?(done: number, total: number): void;
 }

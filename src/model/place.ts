@@ -31,10 +31,10 @@ export interface Spot extends Place {
 
 /**
  * Finds where a person wrote the node at `path`, whatever rendered it. A path may lead on into YAML held in a string.
- * `within` narrows a long scalar to the line of that text's `occurrence` (from 0).
+ * `within` narrows a long scalar to the line of that text, which starts at `offset` of the scalar's value.
  * Locating can cost a render, so it is asked for only when there is something to report.
  */
-export type Locator = (path: Path, within?: { text: string; occurrence?: number }) => Promise<Spot>;
+export type Locator = (path: Path, within?: { text: string; offset?: number }) => Promise<Spot>;
 
 export const below =
   (locate: Locator, prefix: Path): Locator =>

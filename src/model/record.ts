@@ -50,6 +50,8 @@ export interface Slot {
   group?: string;
   /** An operator's default that was taken from the table of another version. */
   assumed?: boolean;
+  /** Supplied by an operator, and written nowhere. */
+  bundled?: boolean;
   /** The tag as a person wrote it, when YAML turned it into another: `1.20`. */
   changedTag?: string;
   /** Where the character at `offset` of `image` is written. */

@@ -2,7 +2,7 @@ import type { Policy } from '../policy/policy.ts';
 import type { RenderError } from '../system/errors.ts';
 import type { Locator, Path } from './place.ts';
 import type { FoundImage, Outcome, Slot } from './record.ts';
-import type { Mapping, ResourceId, ResourceType } from './resource.ts';
+import type { Mapping, Resource, ResourceId, ResourceType } from './resource.ts';
 import type { Checkout, Declaration, RemoteChart, Spec, Target } from './target.ts';
 import type { Tree } from './tree.ts';
 
@@ -50,13 +50,19 @@ export interface Sources {
   file(url: string): Promise<Buffer>;
 }
 
-export interface RenderContext {
+export interface Scanner {
+  /** Whether resources of a type need not be parsed. */
+  skip(type: ResourceType): boolean;
+  search(resource: Resource & Position): Scanned;
+  /** Reads a tool's output and searches each resource. Throws a YamlError. */
+  scan(text: string): Scanned[];
+}
+
+export interface RenderContext extends Scanner {
   /** The tree being checked. A spec or layer with a `checkout` has its paths in `sources.checkout(checkout)`. */
   tree: Tree;
   policy: Policy;
   sources: Sources;
-  /** Reads a tool's output and finds its images. Throws a YamlError. */
-  scan(text: string): Scanned[];
   /**
    * Keeps plain data between runs. `key` must cover all that `compute` reads, the tool's version included; what `scan`
    * depends on is added. A result that is `secret`, or holds a Secret's body, is not stored.

@@ -18,8 +18,6 @@ export interface Fix {
   edits: Edit[];
   /** The same edits as text, one change a file. */
   changes: LineChange[];
-  /** The image that the edits should give. */
-  image?: string;
 }
 
 export interface Finding extends Place {
@@ -105,8 +103,8 @@ export interface Report {
   verified: boolean;
   /** What was assumed or held back, such as a loosened policy. */
   notes: string[];
-  /** One shard's part, for `merge`. */
-  shard?: { index: number; count: number; judgement: unknown };
+  /** One shard's part, for `merge`. `run` is equal for the shards of one check. */
+  shard?: { index: number; count: number; run: string; judgement: unknown };
 }
 
 export const gates = (finding: Pick<Finding, 'status' | 'severity'>, failOn: FailOn): boolean =>

@@ -46,6 +46,8 @@ export interface KustomizeEdits {
 export interface ManifestsSpec {
   kind: 'manifests';
   files: string[];
+  /** Nothing says that these are deployed, so whatever is no manifest is passed over. */
+  discovered?: boolean;
   checkout?: Checkout;
 }
 

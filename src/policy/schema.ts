@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { isMapping } from '../model/resource.ts';
 import { operatorSchema } from './operator-schema.ts';
 import { RULE_NAMES, type RuleName, SEVERITIES } from './rule-names.ts';
 
@@ -6,6 +7,15 @@ const described = <S extends v.GenericSchema>(schema: S, description: string) =>
   v.pipe(schema, v.description(description));
 const list = <S extends v.GenericSchema>(item: S, description: string) =>
   v.optional(described(v.array(item), description), []);
+
+/** A union that checks a mapping against the one form that its keys name, so that errors speak of that form alone. */
+const oneOf = <Forms extends Record<string, v.GenericSchema>>(forms: Forms) =>
+  v.lazy((input) => {
+    const keys = Object.keys(forms);
+    const named = keys.find((key) => isMapping(input) && key in input);
+    const options = Object.values(forms) as Forms[keyof Forms][];
+    return named ? (forms[named] as Forms[keyof Forms]) : v.union(options, `it needs one of ${keys.join(', ')}`);
+  });
 
 const text = v.pipe(v.string(), v.nonEmpty('it must not be empty'));
 export const prefixSchema = v.pipe(
@@ -31,16 +41,19 @@ const chartTarget = v.strictObject({
   apiVersions: v.optional(v.array(text)),
 });
 
-const target = v.union([
-  chartTarget,
-  v.strictObject({ kustomize: described(text, "A kustomization's folder") }),
-  v.strictObject({ manifests: described(text, 'A file, folder or glob') }),
-  v.strictObject({ helmfile: described(text, 'A helmfile'), environment: v.optional(text) }),
-]);
+const target = oneOf({
+  chart: chartTarget,
+  kustomize: v.strictObject({ kustomize: described(text, "A kustomization's folder") }),
+  manifests: v.strictObject({ manifests: described(text, 'A file, folder or glob') }),
+  helmfile: v.strictObject({ helmfile: described(text, 'A helmfile'), environment: v.optional(text) }),
+});
 
 const allow = v.optional(described(v.array(prefixSchema), 'Hosts, or hosts and paths, that images may come from'));
 const deny = described(v.array(prefixSchema), 'Prefixes that are refused even when allowed');
-const overrides = list(v.union([rewrite, mirrorFile]), 'Rewrites that the cluster makes; the longest `from` wins');
+const overrides = list(
+  oneOf({ from: rewrite, file: mirrorFile }),
+  'Rewrites that the cluster makes; the longest `from` wins',
+);
 const targets = list(target, 'What is deployed, besides what discovery finds');
 const variables = v.optional(
   described(v.record(v.string(), v.string()), 'What the pipeline puts in for ${NAME}, $NAME and $(NAME)'),

@@ -12,6 +12,8 @@ export interface Revision {
   /** The paths that differ from the working tree, with the links that lead to them. */
   changed: string[];
   links: string[];
+  /** A file that is judged in place of all that the repository deploys. */
+  input?: string;
   /** The YAML, JSON and template files that hold one of these fixed strings. */
   mentioning(texts: string[]): Promise<string[]>;
 }

@@ -75,5 +75,5 @@ export function overlayStore(below: Store, replaced: ReadonlyMap<string, Replace
   };
 }
 
-export const withContents = (below: Store, files: ReadonlyMap<string, Buffer>): Store =>
-  overlayStore(below, new Map([...files].map(([file, bytes]) => [file, { kind: 'file', read: () => bytes }])));
+export const replacedBy = (files: Map<string, Buffer>): Map<string, Replacement> =>
+  new Map([...files].map(([file, bytes]) => [file, { kind: 'file', read: () => bytes }]));

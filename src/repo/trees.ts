@@ -5,7 +5,7 @@ import { messageOf, RenderError } from '../system/errors.ts';
 import { LIMITS } from '../system/limits.ts';
 import { decodeText } from '../yaml/text.ts';
 import { childOf, dirOf, inside, isWithin } from './paths.ts';
-import { diskStore, EMPTY_STORE, type Kind, type Store, withContents } from './stores.ts';
+import { diskStore, EMPTY_STORE, type Kind, overlayStore, replacedBy, type Store } from './stores.ts';
 
 /** Where a path leads once links are followed. A link that leads nowhere safe stays a link. */
 interface Destination {
@@ -140,4 +140,5 @@ export class StoreTree implements Tree {
 
 export const folderTree = (absoluteDir: string): Tree => new StoreTree(diskStore(absoluteDir), true);
 
-export const memoryTree = (files: Map<string, Buffer>): Tree => new StoreTree(withContents(EMPTY_STORE, files), true);
+export const memoryTree = (files: Map<string, Buffer>): Tree =>
+  new StoreTree(overlayStore(EMPTY_STORE, replacedBy(files)), true);

@@ -14,3 +14,12 @@ export class RenderError extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const NO_VERDICT = 2;
+
+/** The stack is shown only for a fault of our own, not for bad input or a full disk. */
+export function describeCrash(error: unknown): string {
+  const expected =
+    !(error instanceof Error) || error instanceof NoVerdict || error instanceof RenderError || 'syscall' in error;
+  return expected ? messageOf(error) : `an internal error, which is worth reporting:\n${error.stack}`;
+}

@@ -7,21 +7,23 @@ type Within = Parameters<Locator>[1];
 
 export const placeAt = (file: string, text: string, offset: number): Place => ({ file, ...positionAt(text, offset) });
 
-function offsetWithin(written: string, { text, occurrence = 0 }: NonNullable<Within>): number | undefined {
-  let found: number | undefined;
-  for (let count = 0; count <= occurrence; count++) {
-    const next = written.indexOf(text, found === undefined ? 0 : found + 1);
-    if (next === -1) break;
-    found = next;
-  }
+function occurrences(text: string, wanted: string): number[] {
+  const found: number[] = [];
+  for (let at = text.indexOf(wanted); at !== -1; at = text.indexOf(wanted, at + 1)) found.push(at);
   return found;
+}
+
+/** Indentation and escapes shift offsets, but the nth occurrence in the value is the nth as written. */
+function offsetWithin(written: string, value: unknown, { text, offset = 0 }: NonNullable<Within>): number | undefined {
+  const found = occurrences(written, text);
+  return found[occurrences(String(value), text).filter((at) => at < offset).length] ?? found.at(-1);
 }
 
 /** A scalar's own start when that is on its key's line, else the key's. */
 function offsetOf(text: string, { span, shift, rest }: Reached, within: Within): number {
   const [start, key] = [shift + span.start, shift + (span.key ?? span.start)];
   if (span.children || span.style === 'empty') return key;
-  const inside = within?.text ? offsetWithin(text.slice(start, shift + span.end), within) : undefined;
+  const inside = within?.text ? offsetWithin(text.slice(start, shift + span.end), span.value, within) : undefined;
   if (inside !== undefined) return start + inside;
   return rest.length > 0 || text.slice(key, start).includes('\n') ? key : start;
 }

@@ -1,0 +1,63 @@
+import fs from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { parseArgs } from 'node:util';
+import type { CheckOptions } from '../model/options.ts';
+import { POLICY_FILES } from '../policy/load.ts';
+import { cloneRoot } from '../repo/repository.ts';
+import { messageOf, NoVerdict } from '../system/errors.ts';
+import { oneOf, parseFailOn, parseShard } from './option-values.ts';
+import { progress } from './terminal.ts';
+
+const OPTIONS = {
+  allow: { type: 'string', multiple: true },
+  base: { type: 'string' },
+  config: { type: 'string' },
+  'dry-run': { type: 'boolean' },
+  'fail-on': { type: 'string' },
+  format: { type: 'string' },
+  help: { type: 'boolean', short: 'h' },
+  offline: { type: 'boolean' },
+  'policy-from': { type: 'string' },
+  shard: { type: 'string' },
+  verify: { type: 'boolean' },
+  version: { type: 'boolean' },
+} as const;
+
+export type OptionName = keyof typeof OPTIONS;
+export type Arguments = ReturnType<typeof readArguments>;
+
+export function readArguments(args: string[]) {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw new NoVerdict(`${messageOf(error).split(/\. /)[0]}. See "imagegate --help".`);
+  }
+}
+
+/** Inside a clone, a folder with a policy of its own is checked alone, by that policy. */
+function ownPolicy(cwd: string): string | undefined {
+  const root = cloneRoot(cwd);
+  return root === undefined || root === cwd ? undefined : POLICY_FILES.find((file) => fs.existsSync(file));
+}
+
+export async function checkOptions({ values, positionals }: Arguments): Promise<CheckOptions> {
+  const cwd = process.cwd();
+  const piped = positionals.includes('-');
+  if (piped && positionals.length > 1) throw new NoVerdict('Give either paths or "-", not both.');
+  const local = values.config === undefined ? ownPolicy(cwd) : undefined;
+  const fromHead = oneOf('policy-from', values['policy-from'] ?? 'base', ['base', 'head']) === 'head';
+  return {
+    cwd,
+    paths: piped ? [] : local && positionals.length === 0 ? ['.'] : positionals,
+    input: piped ? await buffer(process.stdin) : undefined,
+    base: values.base === undefined ? undefined : { ref: values.base },
+    config: values.config ?? local,
+    allow: values.allow,
+    failOn: values['fail-on'] === undefined ? undefined : parseFailOn(values['fail-on']),
+    policyFrom: fromHead ? { side: 'head', approvedBy: '--policy-from head' } : undefined,
+    offline: values.offline,
+    verify: values.verify,
+    shard: values.shard === undefined ? undefined : parseShard(values.shard),
+    onProgress: progress(),
+  };
+}

@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import writeFileAtomic from 'write-file-atomic';
+import { type Repair, repair } from '../fix/repair.ts';
+import { gates } from '../model/report.ts';
+import { plain } from '../report/plain.ts';
+import { counted, showPlace } from '../report/wording.ts';
+import { NoVerdict } from '../system/errors.ts';
+import { type Arguments, checkOptions } from './arguments.ts';
+import { print, tell } from './terminal.ts';
+
+function printDiff({ tree, edited }: Repair): void {
+  for (const [file, bytes] of edited) {
+    const [before, after] = [tree.bytes(file).toString(), bytes.toString()];
+    // A Secret's lines may stand next to the changed ones.
+    const context = before.includes('Secret') ? 0 : 3;
+    const patch = createTwoFilesPatch(`a/${file}`, `b/${file}`, before, after, undefined, undefined, {
+      context,
+      headerOptions: FILE_HEADERS_ONLY,
+    });
+    print(process.stdout.isTTY || process.env.CI ? plain(patch) : patch);
+  }
+}
+
+function write({ tree, edited, originals }: Repair): void {
+  for (const [file, bytes] of edited) {
+    const location = tree.onDisk(file)!;
+    if (!fs.readFileSync(location).equals(originals.get(file)!))
+      throw new NoVerdict(`${file} changed meanwhile. Run fix again.`);
+    writeFileAtomic.sync(location, bytes);
+  }
+}
+
+export async function fixCommand(args: Arguments): Promise<number> {
+  const options = await checkOptions(args);
+  if (options.input) throw new NoVerdict('Standard input cannot be fixed.');
+  const result = await repair(options);
+  const dryRun = args.values['dry-run'];
+  if (dryRun) printDiff(result);
+  else write(result);
+
+  const verb = dryRun ? 'Would fix' : 'Fixed';
+  for (const finding of result.fixed) tell(`${verb} ${showPlace(finding)}: ${finding.fix?.description}`);
+  const left = result.report.findings.filter((finding) => gates(finding, 'error')).length;
+  const rest = left > 0 ? ` ${counted(left, 'error')} left with no proven fix: see "imagegate check".` : '';
+  tell(`${verb} ${counted(result.fixed.length, 'finding')} in ${counted(result.edited.size, 'file')}.${rest}`);
+  return left > 0 ? 1 : 0;
+}

@@ -1,0 +1,43 @@
+import type { ResolvedImage } from '../model/record.ts';
+import type { Rendering } from '../model/render.ts';
+import type { ReportedImage, ReportedTarget } from '../model/report.ts';
+import { showResource } from '../model/resource.ts';
+import type { Target } from '../model/target.ts';
+import { unique } from '../system/collections.ts';
+
+const BUILT_IN_GROUP = /^[^.]*$|(?<!x-|\.sigs)\.k8s\.io$/;
+
+export function reportedImage({ slot, image, original, steps }: ResolvedImage, destination?: string): ReportedImage {
+  const { target, resource, field, container, assumed } = slot;
+  return {
+    image,
+    original,
+    overrides: steps.filter(({ won }) => won).map(({ entry: { source, key, value } }) => ({ source, key, value })),
+    target: target.name,
+    variant: target.variant,
+    resource: showResource(resource),
+    field,
+    container,
+    assumed,
+    destination,
+  };
+}
+
+export const reportedTarget = (
+  { name, spec, variant }: Target,
+  { resources, failures = [], charts }: Rendering,
+): ReportedTarget => ({
+  name,
+  kind: spec.kind,
+  rendered: failures.length === 0 || resources.length > 0,
+  variant,
+  charts: charts?.length ? charts : undefined,
+});
+
+/** Custom kinds in which no image was found: an operator that we do not know may still pull some. */
+export function unseenKinds({ resources }: Rendering): string[] {
+  const silent = resources.filter(
+    ({ group, images, body }) => !BUILT_IN_GROUP.test(group) && images.length === 0 && !body,
+  );
+  return unique(silent.map(({ kind, group }) => `${kind}.${group}`));
+}

@@ -1,0 +1,84 @@
+import type { Deployed, Outcome, Resolution } from '../model/record.ts';
+import type { Target } from '../model/target.ts';
+import { isShared } from '../overrides/providers.ts';
+import { resolveImages } from '../overrides/resolve.ts';
+import type { Policy } from '../policy/policy.ts';
+import { PathSet } from '../repo/path-set.ts';
+import { keptObjects } from '../targets/kept.ts';
+import type { Scope, Scopes } from '../targets/scope.ts';
+
+/** A side's images and overrides under one of its policies. */
+export interface Reading {
+  policy: Policy;
+  resolution: Resolution;
+}
+
+export interface Readings {
+  head: Reading[];
+  base: Reading[];
+  /** Files with an override whose every user was rendered, touched or not. */
+  settledFiles: Set<string>;
+}
+
+async function resolveScope({ side, graph, judged }: Scope, siblings: Set<string>): Promise<Reading[]> {
+  const own = new Set(judged);
+  const isNeeded = (target: Target) =>
+    own.has(target) || siblings.has(target.key) || graph.opened.get(target)?.some((object) => isShared(object));
+  const deployed = await Promise.all(
+    graph.targets.filter(isNeeded).map(async (target): Promise<Deployed[]> => {
+      const rendering = await side.render(target);
+      if (!rendering) return [];
+      const slots = rendering.resources
+        .flatMap((resource) => resource.slots)
+        .filter((slot) => !graph.consumed.has(slot));
+      return [{ target, slots, claimed: keptObjects(side, target, rendering), outcomes: rendering.outcomes }];
+    }),
+  );
+  return Promise.all(
+    side.policies.map(async (policy) => ({
+      policy,
+      resolution: await resolveImages(deployed.flat(), policy, policy.tree()),
+    })),
+  );
+}
+
+const isFine = ({ state }: Outcome) => state === 'live' || state === 'dormant';
+const entryId = ({ entry }: Outcome) => `${entry.source} ${entry.key} ${entry.value}`;
+const outcomesIn = (readings: Reading[]) =>
+  (readings[0]?.resolution.outcomes ?? []).filter(({ entry }) => entry.source !== 'policy');
+
+/** Overrides that are dead in the rendered targets, or that have lost the target in which they lived. */
+async function suspects({ head, base }: Omit<Readings, 'settledFiles'>, changed: PathSet) {
+  const remaining = new Set(outcomesIn(head).filter(isFine).map(entryId));
+  const dead = outcomesIn(head).filter((outcome) => !isFine(outcome));
+  const lost = outcomesIn(base).filter((outcome) => isFine(outcome) && !remaining.has(entryId(outcome)));
+  const placed = await Promise.all(
+    [...dead, ...lost].map(async (outcome) => ({ outcome, file: (await outcome.entry.locate()).file })),
+  );
+  return placed.filter(({ outcome, file }) => !isFine(outcome) || !changed.overlaps([file]));
+}
+
+/** An override is dead only in every target that shares it, so those are rendered too, once one is in doubt. */
+export async function resolveScopes({ head, base }: Scopes, changed: PathSet): Promise<Readings> {
+  const resolveBoth = async (siblings: Set<string>) => {
+    const [ofHead, ofBase] = await Promise.all([
+      resolveScope(head, siblings),
+      base ? resolveScope(base, siblings) : [],
+    ]);
+    return { head: ofHead, base: ofBase };
+  };
+  const first = await resolveBoth(new Set());
+  if (head.judged.length === head.graph.targets.length) return { ...first, settledFiles: new Set() };
+
+  const doubted = await suspects(first, changed);
+  const settledFiles = new Set(doubted.map(({ file }) => file));
+  const [files, names] = [new PathSet(settledFiles), new Set(doubted.map(({ outcome }) => outcome.target.name))];
+  const judged = new Set(head.judged);
+  const siblings = head.graph.targets.filter(
+    (target) => !judged.has(target) && (names.has(target.name) || files.overlaps(head.side.reads(target))),
+  );
+  return {
+    ...(siblings.length > 0 ? await resolveBoth(new Set(siblings.map(({ key }) => key))) : first),
+    settledFiles,
+  };
+}

@@ -1,0 +1,101 @@
+import { below, type Locator, pinned } from '../model/place.ts';
+import type { RenderContext, RenderedResource, Renderer, Rendering, Scanned } from '../model/render.ts';
+import { showResource } from '../model/resource.ts';
+import type { ManifestsSpec, Target } from '../model/target.ts';
+import type { Tree } from '../model/tree.ts';
+import { dirOf } from '../repo/paths.ts';
+import { RenderError } from '../system/errors.ts';
+import { splitDocuments } from '../yaml/documents.ts';
+import { fileLocator } from '../yaml/locate.ts';
+import { readingFile } from '../yaml/parse.ts';
+import { type ReadResource, resourcesIn } from '../yaml/resources.ts';
+import { kustomizationIn } from './kustomize/file.ts';
+import { isDeployable, isTemplate, looksLikeManifest, looksLikePatch, mayHoldManifests } from './manifest-file.ts';
+import { isRetiredRevision, ownerOf } from './owners.ts';
+import { detached } from './scan.ts';
+import { literalSlot } from './slot.ts';
+
+interface FileScan {
+  scanned: Scanned[];
+  failures: RenderError[];
+  notes: string[];
+}
+
+function scanFile(tree: Tree, file: string, discovered: boolean, scanner: RenderContext): FileScan {
+  const result: FileScan = { scanned: [], failures: [], notes: [] };
+  const text = tree.text(file);
+  if (discovered && !mayHoldManifests(text)) return result;
+  const isDeployed = (resource: ReadResource) =>
+    !isRetiredRevision(resource) &&
+    (!discovered ||
+      scanner.skip(resource) ||
+      (isDeployable(resource, resource.prefix.length > 0) &&
+        !(looksLikePatch(resource) && kustomizationIn(tree, dirOf(file)))));
+
+  for (const [document, range] of splitDocuments(text).entries()) {
+    try {
+      const resources = readingFile(file, () => resourcesIn(text, range, document, scanner.skip)).filter(isDeployed);
+      for (const resource of resources) {
+        const scanned = scanner.search(resource);
+        result.scanned.push(scanned.body ? scanned : { ...scanned, ...ownerOf(resource) });
+      }
+    } catch (error) {
+      if (!(error instanceof RenderError)) throw error;
+      if (discovered && !looksLikeManifest(text)) continue;
+      if (discovered && isTemplate(text)) {
+        return {
+          scanned: [],
+          failures: [],
+          notes: [`${file} is a template, and was not judged. Check what it renders to.`],
+        };
+      }
+      result.failures.push(error);
+    }
+  }
+  return { ...result, scanned: detached(result.scanned) };
+}
+
+/** In a cluster's List, pods repeat the images of their owner. Only the first of each is kept. */
+function withoutRepeats(scanned: Scanned[]): Scanned[] {
+  const seen = new Set<string>();
+  return scanned.map((resource) => {
+    if (resource.images.length === 0 || resource.prefix.length === 0) return resource;
+    const images = resource.images.filter(
+      ({ container, image }) => !seen.has(`${showResource(resource)} ${container} ${image}`),
+    );
+    for (const { container, image } of images) seen.add(`${showResource(resource)} ${container} ${image}`);
+    return { ...resource, images };
+  });
+}
+
+async function render(spec: ManifestsSpec, target: Target, context: RenderContext): Promise<Rendering> {
+  const tree = spec.checkout ? await context.sources.checkout(spec.checkout) : context.tree;
+  const resources: RenderedResource[] = [];
+  const failures: RenderError[] = [];
+  const notes: string[] = [];
+  for (const file of spec.files) {
+    try {
+      const scan = scanFile(tree, file, spec.discovered ?? false, context);
+      failures.push(...scan.failures);
+      notes.push(...scan.notes);
+      for (const resource of withoutRepeats(scan.scanned)) {
+        const inFile: Locator = below(fileLocator(tree, file, resource.document), resource.prefix);
+        const locate = tree.foreign && target.at ? pinned(target.at, []) : inFile;
+        const slots = resource.images.map((found) => literalSlot(target, resource, found, locate));
+        resources.push({ ...resource, locate, slots });
+      }
+    } catch (error) {
+      if (!(error instanceof RenderError)) throw error;
+      // Git still lists a file that was deleted and not yet committed.
+      if (!spec.discovered || tree.isFile(file)) failures.push(error);
+    }
+  }
+  const placed = tree.foreign ? failures.map(({ message }) => new RenderError(message)) : failures;
+  return { resources, outcomes: [], failures: placed, notes };
+}
+
+export const manifestsRenderer: Renderer<ManifestsSpec> = {
+  inputs: ({ files, checkout }) =>
+    checkout ? { reads: [], claims: [], remote: true } : { reads: files, claims: files },
+  render,
+};

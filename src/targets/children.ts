@@ -1,0 +1,74 @@
+import { declare } from '../gitops/declare.ts';
+import { declaresTargets } from '../gitops/kinds.ts';
+import type { Surroundings } from '../model/gitops.ts';
+import type { Slot } from '../model/record.ts';
+import type { Rendering } from '../model/render.ts';
+import type { Declaration, Target } from '../model/target.ts';
+import { holdsData } from '../render/scan.ts';
+import { type Kept, keptObjects } from './kept.ts';
+import type { Objects } from './objects.ts';
+import type { Side } from './side.ts';
+
+interface Question {
+  kind: string;
+  namespace?: string;
+  name?: string;
+  answer: Kept[];
+}
+
+export interface Children {
+  declarations: Declaration[];
+  /** The ConfigMaps and Secrets that were looked for outside the parent. */
+  dataNames: string[];
+  /** What looks like an image in values or variables is an override's declaration, judged where it takes effect. */
+  consumed: Slot[];
+}
+
+const declared = new WeakMap<Kept, { questions: Question[]; declarations: Declaration[] }>();
+
+export const leadsOn = ({ resources, children = [] }: Rendering): boolean =>
+  children.length > 0 || resources.some(declaresTargets);
+
+/** An object is read again only when what it looked up has changed. */
+async function declareOnce(object: Kept, parent: Target, side: Side, objects: Objects) {
+  const ask = (kind: string, namespace?: string, name?: string) =>
+    objects.seenFrom(parent, kind, namespace, name).slice(0, name === undefined ? undefined : 1);
+  const holds = ({ kind, namespace, name, answer }: Question) => {
+    const now = ask(kind, namespace, name);
+    return now.length === answer.length && now.every((found, index) => found === answer[index]);
+  };
+  const known = declared.get(object);
+  if (known?.questions.every(holds)) return known;
+
+  const questions: Question[] = [];
+  const all = (kind: string, namespace?: string, name?: string) => {
+    const answer = ask(kind, namespace, name);
+    questions.push({ kind, namespace, name, answer });
+    return answer;
+  };
+  const { tree, policy, sources } = side.context;
+  const find: Surroundings['find'] = (kind, name, namespace) => all(kind, namespace, name)[0];
+  const { tags, remotes } = side.repository;
+  const surroundings = { tree, policy, sources, parent, find, all, tags, remotes: await remotes() };
+  const result = { questions, declarations: await declare(object, surroundings) };
+  declared.set(object, result);
+  return result;
+}
+
+export async function childrenOf(
+  parent: Target,
+  rendering: Rendering,
+  side: Side,
+  objects: Objects,
+): Promise<Children> {
+  const own = keptObjects(side, parent, rendering);
+  const results = await Promise.all(
+    own.filter(declaresTargets).map((object) => declareOnce(object, parent, side, objects)),
+  );
+  const forData = results.flatMap(({ questions }) => questions).filter(({ kind }) => holdsData({ group: '', kind }));
+  return {
+    declarations: [...(rendering.children ?? []), ...results.flatMap((part) => part.declarations)],
+    dataNames: forData.filter(({ answer }) => !own.includes(answer[0]!)).flatMap(({ name }) => name || []),
+    consumed: forData.flatMap(({ answer }) => answer).flatMap(({ slots }) => slots),
+  };
+}

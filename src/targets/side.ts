@@ -1,0 +1,96 @@
+import os from 'node:os';
+import pLimit from 'p-limit';
+import type { Inputs, RenderContext, Rendering } from '../model/render.ts';
+import type { Target } from '../model/target.ts';
+import { forRendering, type Policies } from '../policy/in-force.ts';
+import { renderCache } from '../render/cache.ts';
+import { isLibraryChart } from '../render/helm/library.ts';
+import { isComponent, kustomizationIn } from '../render/kustomize/file.ts';
+import { inputsOf, render } from '../render/renderers.ts';
+import { createScanner } from '../render/scan.ts';
+import { inside } from '../repo/paths.ts';
+import type { Repository } from '../repo/repository.ts';
+import type { Revision } from '../repo/revision.ts';
+import { redirect } from '../sources/redirect.ts';
+import { createSources } from '../sources/sources.ts';
+import { remember } from '../system/collections.ts';
+import { findMarked, type Marked } from './markers.ts';
+
+/** The head or the base: a revision, with what is needed to list and render its targets. */
+export interface Side {
+  repository: Repository;
+  revision: Revision;
+  policies: Policies;
+  context: RenderContext;
+  marked: Marked;
+  reads(target: Target): string[];
+  claims(target: Target): string[];
+  /** Renders once. Undefined for what discovery took for a target, but deploys nothing by itself. */
+  render(target: Target): Promise<Rendering | undefined>;
+}
+
+/** Enough targets under way to keep the tools busy, and few enough that their files need little memory. */
+export const inTurn = pLimit(4 * os.availableParallelism());
+
+export const isDiscovered = ({ at, parent }: Target): boolean => !at && !parent;
+
+async function renderIfDeployed(target: Target, context: RenderContext): Promise<Rendering | undefined> {
+  const { spec, dir } = target;
+  if (!isDiscovered(target)) return render(target, context);
+  if (spec.kind === 'chart' && isLibraryChart(context.tree, dir)) return undefined;
+  if (spec.kind === 'kustomize' && isComponent(context.tree, dir)) return undefined;
+  const rendering = await render(target, context);
+  const { resources, failures = [], notes = [] } = rendering;
+  return spec.kind === 'manifests' && resources.length + failures.length + notes.length === 0 ? undefined : rendering;
+}
+
+export async function openSide(
+  repository: Repository,
+  revision: Revision,
+  policies: Policies,
+  offline: boolean,
+): Promise<Side> {
+  const { tree } = revision;
+  const policy = forRendering(policies);
+  const marked = await findMarked(revision);
+  const context: RenderContext = {
+    tree,
+    policy,
+    sources: createSources({ repository, tree, policy, offline }),
+    cached: renderCache([policy.imageFields, policy.operators, marked.hasGitOps]),
+    ...createScanner(policy, marked.hasGitOps),
+  };
+  const sourceFolders = policy.sources.flatMap(({ from }) => {
+    const to = redirect(from, policy);
+    const folder = to && 'folder' in to ? inside('.', to.folder) : undefined;
+    return folder === undefined ? [] : [folder];
+  });
+
+  function findInputs(target: Target): Inputs {
+    const { spec, dir } = target;
+    const selfContained = isDiscovered(target) && spec.kind === 'chart' && !marked.leadingOut.overlaps([dir]);
+    if (selfContained && sourceFolders.length === 0) return { reads: [dir], claims: [dir] };
+    const { reads, claims: parts, remote } = inputsOf(spec, tree);
+    const own =
+      spec.kind === 'kustomize' && !spec.checkout && !spec.copies ? kustomizationIn(tree, spec.dir) : undefined;
+    const claims = own === undefined ? parts : [own, ...parts];
+    return {
+      reads: [...reads, ...(target.reads ?? []), ...(remote ? sourceFolders : [])],
+      claims: revision.links.length > 0 ? claims.flatMap((path) => [path, tree.realPath(path)]) : claims,
+    };
+  }
+
+  const known = new Map<string, Inputs>();
+  const inputs = (target: Target) => remember(known, target.key, () => findInputs(target));
+  const renderings = new Map<string, Promise<Rendering | undefined>>();
+  return {
+    repository,
+    revision,
+    policies,
+    context,
+    marked,
+    reads: (target) => inputs(target).reads,
+    claims: (target) => inputs(target).claims,
+    render: (target) => remember(renderings, target.key, () => inTurn(() => renderIfDeployed(target, context))),
+  };
+}

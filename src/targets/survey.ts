@@ -1,0 +1,67 @@
+import type { Tree } from '../model/tree.ts';
+import { kustomizationNames } from '../render/kustomize/file.ts';
+import { MANIFEST_FILE } from '../render/manifest-file.ts';
+import { childOf, dirOf, nameOf } from '../repo/paths.ts';
+import type { Revision } from '../repo/revision.ts';
+import { remember } from '../system/collections.ts';
+import { RenderError } from '../system/errors.ts';
+
+/** What a revision's file names say could be deployed. */
+export interface Survey {
+  /** Each chart's folder, with its `ci/*-values.yaml` files. Subcharts are not listed. */
+  charts: Map<string, string[]>;
+  kustomizations: string[];
+  manifests: string[];
+}
+
+const KUSTOMIZATION_NAMES = new Set(kustomizationNames('.'));
+const NEVER_DEPLOYED = /(?:^|\/)(?:node_modules|\.github\/workflows)\/|(?:^|\/)\.imagegate\.ya?ml$/;
+const CHART_PART = /^(?:(?:templates|charts|crds|ci)\/|(?:Chart|requirements|values[^/]*)\.(?:ya?ml|json)$)/;
+const CI_VALUES = /^ci\/[^/]+-values\.ya?ml$/;
+
+/** Templates can put any file of their chart into what they render, and may fill it in first. */
+function readsOwnFiles(tree: Tree, chart: string): boolean {
+  try {
+    return tree.filesBelow(childOf(chart, 'templates')).some((file) => tree.text(file).includes('.Files'));
+  } catch (error) {
+    if (error instanceof RenderError) return false;
+    throw error;
+  }
+}
+
+export function survey({ tree, files, links }: Revision, isExcluded: (file: string) => boolean): Survey {
+  const chartDirs = new Set(files.filter((file) => nameOf(file) === 'Chart.yaml').map(dirOf));
+  const nearest = new Map<string, string | undefined>();
+  const chartAt = (dir: string): string | undefined =>
+    chartDirs.has(dir) ? dir : dir === '.' ? undefined : remember(nearest, dir, () => chartAt(dirOf(dir)));
+  const below = (chart: string, file: string) => (chart === '.' ? file : file.slice(chart.length + 1));
+  const embedsFiles = new Map<string, boolean>();
+  // A link to a manifest that is judged anyway would only repeat its findings.
+  const repeats = new Set(
+    links.filter(
+      (link) =>
+        tree.realPath(link) !== link && MANIFEST_FILE.test(tree.realPath(link)) && !isExcluded(tree.realPath(link)),
+    ),
+  );
+
+  const found: Survey = { charts: new Map(), kustomizations: [], manifests: [] };
+  const ciValues: [string, string][] = [];
+  for (const file of files) {
+    const name = nameOf(file);
+    const isChart = name === 'Chart.yaml';
+    const dir = dirOf(file);
+    const chart = isChart && dir === '.' ? undefined : chartAt(isChart ? dirOf(dir) : dir);
+    if (chart !== undefined && CHART_PART.test(below(chart, file))) {
+      if (CI_VALUES.test(below(chart, file)) && !isExcluded(file)) ciValues.push([chart, file]);
+      continue;
+    }
+    const isKustomization = KUSTOMIZATION_NAMES.has(name);
+    if (!(isKustomization || MANIFEST_FILE.test(name)) || NEVER_DEPLOYED.test(file) || isExcluded(file)) continue;
+    if (isChart) found.charts.set(dir, []);
+    else if (isKustomization) found.kustomizations.push(file);
+    else if (chart !== undefined && remember(embedsFiles, chart, () => readsOwnFiles(tree, chart))) continue;
+    else if (!repeats.has(file)) found.manifests.push(file);
+  }
+  for (const [chart, file] of ciValues) found.charts.get(chart)?.push(file);
+  return found;
+}
