@@ -128,7 +128,7 @@ async function persist(url: URL, options: RequestOptions, host: Host): Promise<R
 /** Follows redirects, and tries again after failures that tend to pass. Throws only when there is no answer. */
 export async function request(address: string, options: RequestOptions = {}): Promise<Response> {
   const first = checkedUrl(address);
-  const { authorization: _authorization, tls: _tls, form: _form, ...anonymous } = options;
+  const { authorization, tls, form, ...anonymous } = options;
   let url = first;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const host = remember(hosts, url.origin, () => ({ limit: pLimit(REQUESTS_PER_HOST), pausedUntil: 0 }));

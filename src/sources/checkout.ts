@@ -68,7 +68,7 @@ async function inFolder(folder: string, ref: string | undefined, context: Source
 async function artifact(url: string, ref: string | undefined, offline: boolean): Promise<Tree> {
   const pull = async () => (await import('./oci.ts')).ociArtifact(url, ref);
   const archive = await latest(shelfFor('files', url), ref ?? '', offline, pull);
-  return (await import('./unpack.ts')).archiveTree(archive);
+  return (await import('../render/helm/archive.ts')).unpack('the artifact', archive, 0);
 }
 
 export async function getCheckout(checkout: Checkout, context: SourceContext): Promise<Tree> {

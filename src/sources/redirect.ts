@@ -20,7 +20,7 @@ const comparable = (url: string): string[] => segmentsOf(url).map((part) => part
 export const sameRepository = (a: string, b: string): boolean => comparable(a).join('/') === comparable(b).join('/');
 
 /** A step that would lead out of the mirror or folder, however it is spelled. */
-const climbs = (segment: string): boolean => /^(\.|%2e){2}$|\\|%2f|%5c/i.test(segment);
+const climbs = (segment: string): boolean => /^(\.|%2e){2}($|[?#])|[\\\s\p{Cc}]|%2f|%5c/iu.test(segment);
 
 /**
  * Where the policy's `sources` sends a URL. The longest `from` wins, by whole segments, and the rest of the URL is

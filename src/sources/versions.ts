@@ -27,7 +27,7 @@ const newestFirst = (available: string[]) =>
       const version = parseVersion(text);
       return version ? [{ text, version }] : [];
     })
-    .toSorted((a, b) => semver.compareBuild(b.version, a.version));
+    .toSorted((a, b) => semver.compareBuild(b.version, a.version, { loose: true }));
 
 /** The version that Helm would choose: the one written so, else the newest in the range. */
 export function pickVersion(available: string[], wanted = '*'): string | undefined {
