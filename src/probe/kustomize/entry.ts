@@ -1,0 +1,77 @@
+import { below } from '../../model/place.ts';
+import type { Entry } from '../../model/record.ts';
+import { stringAt } from '../../model/resource.ts';
+import type { Written } from '../../render/kustomize/fields.ts';
+import type { Layer } from '../../render/kustomize/layer.ts';
+import { matchesWhole } from './pattern.ts';
+import type { Route } from './route.ts';
+import { type Piece, preceded, slice, type Version, wholeOf } from './version.ts';
+
+const TAG_AND_DIGEST = String.raw`(:[\w.{}-]*)?(@sha256:[\w.{}-]*)?`;
+
+/** An item of `images`, or the `imageTag` of an ImageTagTransformer. */
+export interface ImageEntry extends Written {
+  layer: Layer;
+  name: string;
+  record: Entry;
+  /** Whether the history of an image shows it. */
+  used?: boolean;
+}
+
+export function imageEntry(written: Written, layer: Layer): ImageEntry {
+  const field = (key: string, before = '') => {
+    const text = stringAt(written.data, key);
+    return text ? before + text : '';
+  };
+  const name = field('name');
+  const version = field('newTag', ':') + field('digest', '@') || field('tagSuffix', ':*');
+  const value = (field('newName') || (version && name)) + version;
+  return {
+    ...written,
+    layer,
+    name,
+    record: { source: 'kustomize', key: name, value, locate: () => written.locate(['name']) },
+  };
+}
+
+export function matches({ name }: { name: string }, image: string): boolean {
+  const plain = /^[\w./-]*$/.test(name);
+  // A shortcut past the regular expression: a plain name must agree with the image wherever it has no dot.
+  if (plain && ![...name].every((character, index) => character === '.' || character === image[index])) return false;
+  return matchesWhole(name + TAG_AND_DIGEST, image);
+}
+
+/** The fields that entries reach without `configurations`. */
+export function isReached(route: Route): boolean {
+  const shape = route.map((step) => (typeof step === 'string' ? step : '*')).join('.');
+  return /(^|\.)(containers|initContainers)\.\*\.image$|^spec\.(template\.spec\.)?volumes\.\*\.image\.reference$/.test(
+    shape,
+  );
+}
+
+/** Kustomize's own split, which knows no placeholders: the tag starts at the first colon after the first slash. */
+function partsOf(version: Version): Record<'name' | 'tag' | 'digest', Piece[]> {
+  const { value } = version;
+  const from = Math.max(value.indexOf('/'), 0);
+  const digest = value.includes('@', from) ? value.indexOf('@', from) : value.length;
+  const tag = value.includes(':', from) ? Math.min(value.indexOf(':', from), digest) : digest;
+  return { name: slice(version, 0, tag), tag: slice(version, tag, digest), digest: slice(version, digest) };
+}
+
+/** What the entry could make of a name that it matches, the likelier first. */
+export function resultsOf(entry: ImageEntry, version: Version): Piece[][] {
+  const field = (key: string): Piece[] => {
+    const text = stringAt(entry.data, key);
+    return text ? [wholeOf({ text, locate: below(entry.locate, [key]), entry })] : [];
+  };
+  const old = partsOf(version);
+  const name = field('newName').length > 0 ? field('newName') : old.name;
+  const given = [...preceded(':', field('newTag')), ...preceded('@', field('digest'))];
+  if (given.length > 0) return [[...name, ...given]];
+
+  const suffix = field('tagSuffix');
+  if (suffix.length === 0) return [[...name, ...old.tag, ...old.digest]];
+  // Some versions of Kustomize add the suffix twice to some fields.
+  const once = [...name, ...(old.tag.length > 0 ? [...old.tag, ...suffix] : preceded(':', suffix))];
+  return [once, [...once, ...suffix]];
+}

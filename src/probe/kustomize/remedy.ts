@@ -1,0 +1,116 @@
+import { parseName, splitName } from '../../images/name.ts';
+import type { Edit, Spot } from '../../model/place.ts';
+import type { Remedy, Slot } from '../../model/record.ts';
+import { stringAt } from '../../model/resource.ts';
+import { repositoryOf } from '../../overrides/names.ts';
+import { type ImageEntry, isReached, matches } from './entry.ts';
+import type { History } from './history.ts';
+import { spotOf } from './locate.ts';
+import type { Traced } from './traced.ts';
+import { slice } from './version.ts';
+import type { Walk } from './walk.ts';
+
+type Fields = Record<string, string>;
+
+const showFields = (fields: Fields): string =>
+  Object.entries(fields)
+    .map(([field, value]) => `${field}: ${value}`)
+    .join(' and ');
+
+/** The fields of an entry that turn `image` into `wanted`. */
+function fieldsFor(image: string, wanted: string): Fields {
+  const [from, to] = [splitName(image), splitName(wanted)];
+  const sameVersion = from.tag === to.tag && from.digest === to.digest;
+  return {
+    ...(from.repository !== to.repository && { newName: to.repository }),
+    ...(!sameVersion && to.tag !== undefined && { newTag: to.tag }),
+    ...(!sameVersion && to.digest !== undefined && { digest: to.digest }),
+  };
+}
+
+/** Argo CD writes a whole entry as one string, in which only text can be replaced. */
+function fieldEdit({ address }: Spot, field: string, old: string | undefined, value: string): Edit | undefined {
+  if (!address) return undefined;
+  if (String(address.path.at(-1)).toLowerCase() === field.toLowerCase()) return { ...address, action: 'set', value };
+  return old === undefined ? undefined : { ...address, action: 'replace', from: old, to: value };
+}
+
+export async function changeEntry(entry: ImageEntry, fields: Fields): Promise<Remedy> {
+  const changed = Object.entries(fields).filter(([field, value]) => stringAt(entry.data, field) !== value);
+  const edits = await Promise.all(
+    changed.map(async ([field, value]) =>
+      fieldEdit(await entry.locate([field]), field, stringAt(entry.data, field), value),
+    ),
+  );
+  const { file } = await entry.record.locate();
+  const change = changed.length > 0 ? showFields(Object.fromEntries(changed)) : 'newName';
+  return {
+    advice: `In ${file}, set ${change} in the images entry for ${entry.name}.`,
+    edits: edits.every((edit) => edit !== undefined) ? edits : [],
+  };
+}
+
+async function addEntry(list: Spot, name: string, fields: Fields): Promise<Remedy> {
+  const { address, file } = list;
+  const known = Object.keys(fields).length > 0;
+  return {
+    advice: `In ${file}, add an images entry with name: ${name} and ${known ? showFields(fields) : 'a newName'}.`,
+    edits:
+      known && address?.path.at(-1) === 'images' ? [{ ...address, action: 'append', value: { name, ...fields } }] : [],
+  };
+}
+
+/** Of a name that replacements put together, changes the one piece that must change. */
+async function changePiece(wanted: string, { found, part }: Traced, { final }: History): Promise<Edit[]> {
+  let start = 0;
+  for (const piece of slice(final, part.offset, part.offset + part.text.length)) {
+    const [before, after] = [found.image.slice(0, start), found.image.slice(start + piece.text.length)];
+    start += piece.text.length;
+    if (wanted.length <= before.length + after.length || !wanted.startsWith(before) || !wanted.endsWith(after))
+      continue;
+    const { address } = await spotOf(piece, piece.text.length);
+    const to = wanted.slice(before.length, wanted.length - after.length);
+    return address ? [{ ...address, action: 'replace', from: piece.text, to }] : [];
+  }
+  return [];
+}
+
+/** Changes the line that gives the name today. */
+async function atItsSource(wanted: string | undefined, traced: Traced, history: History, plain: Slot): Promise<Remedy> {
+  const { by } = history.line.at(-1)!;
+  const { image, parts } = traced.found;
+  if (by.kind === 'image' && parts.length === 1) return changeEntry(by.entry, fieldsFor(image, wanted ?? image));
+  const remedy = await plain.remedy(wanted);
+  if (by.kind !== 'copy' || wanted === undefined || parts.length > 1) return remedy;
+  return { ...remedy, edits: await changePiece(wanted, traced, history) };
+}
+
+/**
+ * An overlay that moves images by entries gets one more, since others may share its bases. Otherwise the name is changed
+ * where it is written, if that can be done.
+ */
+export async function remedyFor(
+  wanted: string | undefined,
+  traced: Traced,
+  history: History,
+  plain: Slot,
+  { root, entries }: Walk,
+): Promise<Remedy> {
+  const { image } = traced.found;
+  const name = splitName(image).repository;
+  const { by } = history.line.at(-1)!;
+  const direct = await atItsSource(wanted, traced, history, plain);
+  const entryCanApply = isReached(history.route) && parseName(image).valid && matches({ name }, image);
+  const rootHasLastWord = by.layer === root && by.kind !== 'write';
+  if (!entryCanApply || rootHasLastWord || !root.kustomization.newEntries) return direct;
+
+  const fields = fieldsFor(image, wanted ?? image);
+  const own = [...entries.values()].filter(({ layer }) => layer === root);
+  const misspelt = own.find((entry) => entry.name !== name && repositoryOf(entry.name) === repositoryOf(image));
+  if (misspelt && !misspelt.used) return changeEntry(misspelt, { name, ...fields });
+
+  const written = (await spotOf(history.final.pieces[0]!, name.length)).address !== undefined;
+  const editable = wanted === undefined ? written || traced.upstream !== undefined : direct.edits.length > 0;
+  if (editable && (own.length === 0 || traced.upstream)) return direct;
+  return addEntry(await root.kustomization.newEntries([]), name, fields);
+}

@@ -1,0 +1,129 @@
+import { below } from '../../model/place.ts';
+import { stringAt } from '../../model/resource.ts';
+import { mappingsIn, pathsMatching, type Written } from '../../render/kustomize/fields.ts';
+import type { InputChart, InputFile, Layer } from '../../render/kustomize/layer.ts';
+import { knownBody } from '../../render/kustomize/outline.ts';
+import { remember } from '../../system/collections.ts';
+import { perText } from '../../system/per-text.ts';
+import { readResources } from '../../yaml/resources.ts';
+import { imageEntry, type ImageEntry } from './entry.ts';
+import { generatedKeys } from './generators.ts';
+import { documentsIn, type Patch, patchesIn, patchesOf, unlessRefused } from './patches.ts';
+import { addReplacement, addVariable, replacementsIn } from './replacements.ts';
+import type { Fragment } from './route.ts';
+import { selects, type Subject } from './subject.ts';
+
+const resourcesOf = perText((text) =>
+  unlessRefused(() => readResources(text, ({ kind }) => kind === 'CustomResourceDefinition')),
+);
+
+function subjectOf(
+  id: { kind: string; name: string; namespace?: string },
+  whole: Written<unknown>,
+  layer: Layer,
+): Subject {
+  const fragment: Fragment = { pointer: [], ...whole };
+  return { kind: id.kind, names: [id.name], namespaces: [id.namespace], changes: [{ kind: 'write', fragment, layer }] };
+}
+
+const fromFile = ({ content, locatorOf }: InputFile, layer: Layer): Subject[] =>
+  resourcesOf(content.toString()).map((resource) =>
+    subjectOf(resource, { data: resource.body, locate: below(locatorOf(resource.document), resource.prefix) }, layer),
+  );
+
+function fromChart({ resources, rendering }: InputChart, layer: Layer): Subject[] {
+  const position = ({ document, prefix }: (typeof resources)[number]) => [document, ...prefix].join();
+  const rendered = new Map(rendering.resources.map((resource) => [position(resource), resource]));
+  return resources.flatMap((resource) => {
+    const upstream = rendered.get(position(resource));
+    if (!upstream) return [];
+    return [{ ...subjectOf(resource, { data: knownBody(resource), locate: upstream.locate }, layer), upstream }];
+  });
+}
+
+const pluginsOf = ({ plugins }: Layer, kind: string): Written[] => plugins.filter(({ data }) => data.kind === kind);
+
+function generate(subjects: Subject[], layer: Layer, kind: string, field: string): void {
+  for (const generator of [...mappingsIn(layer.kustomization, `${field}.*`), ...pluginsOf(layer, `${kind}Generator`)]) {
+    const text = (key: string) => stringAt(generator.data, key) ?? stringAt(generator.data, 'metadata', key);
+    const id = { kind, name: text('name') ?? '', namespace: text('namespace') };
+    let subject = /merge|replace/.test(text('behavior') ?? '')
+      ? subjects.find((other) => selects(id, other))
+      : undefined;
+    if (!subject) subjects.push((subject = subjectOf(id, { data: {}, locate: () => generator.locate([]) }, layer)));
+    for (const fragment of generatedKeys(generator, layer)) subject.changes.push({ kind: 'write', fragment, layer });
+  }
+}
+
+function patch(subjects: Subject[], layer: Layer, patches: Patch[]): void {
+  for (const { selector, fragment } of patches) {
+    for (const subject of subjects)
+      if (selects(selector, subject)) subject.changes.push({ kind: 'write', fragment, layer });
+  }
+}
+
+function rename(subjects: Subject[], { kustomization: { data } }: Layer): void {
+  const [prefix = '', suffix = '', namespace] = ['namePrefix', 'nameSuffix', 'namespace'].map((key) =>
+    stringAt(data, key),
+  );
+  for (const { names, namespaces } of subjects) {
+    if (prefix || suffix) names.unshift(prefix + names[0] + suffix);
+    if (namespace) namespaces.unshift(namespace);
+  }
+}
+
+const mergePatchesAt = ({ data }: Written, pattern: string, { files }: Layer): Patch[] =>
+  pathsMatching(data, pattern).flatMap((path) => patchesIn(documentsIn(files.get(stringAt(data, ...path) ?? ''))));
+
+/**
+ * Lists what each kustomization may do to each resource, in Kustomize's order. Nothing here decides what is deployed:
+ * a history is believed only where it ends in the value that Kustomize really gave.
+ */
+export class Walk {
+  /** By the mapping that holds each, since a base that is included twice has its entries once. */
+  readonly entries = new Map<unknown, ImageEntry>();
+  readonly subjects: Subject[];
+  readonly #variables: { variable: Written; scope: Subject[] }[] = [];
+
+  constructor(readonly root: Layer) {
+    this.subjects = this.#through(root, []);
+    for (const { variable, scope } of this.#variables) addVariable(variable, scope, this.subjects, root);
+  }
+
+  /** A Component starts with its parent's resources. */
+  #through(layer: Layer, inherited: Subject[]): Subject[] {
+    const own = layer.resources.flatMap((part) => {
+      if (part.kind === 'layer') return this.#through(part, []);
+      return part.kind === 'file' ? fromFile(part, layer) : fromChart(part, layer);
+    });
+    let subjects = [...inherited, ...own];
+    generate(subjects, layer, 'ConfigMap', 'configMapGenerator');
+    generate(subjects, layer, 'Secret', 'secretGenerator');
+    for (const component of layer.components) subjects = this.#through(component, subjects);
+
+    const { kustomization, files, plugins } = layer;
+    const items = (field: string) => mappingsIn(kustomization, `${field}.*`);
+    patch(subjects, layer, mergePatchesAt(kustomization, 'patchesStrategicMerge.*', layer));
+    for (const item of items('patches')) patch(subjects, layer, patchesOf(item, files));
+    rename(subjects, layer);
+    for (const item of items('patchesJson6902')) patch(subjects, layer, patchesOf(item, files));
+    for (const item of [...items('images'), ...items('imageTags')]) this.#addEntry(item, subjects, layer);
+    for (const item of replacementsIn(kustomization, layer)) addReplacement(item, subjects, layer);
+    for (const plugin of plugins) if (plugin.field === 'transformers') this.#transform(plugin, subjects, layer);
+    this.#variables.push(...items('vars').map((variable) => ({ variable, scope: subjects })));
+    return subjects;
+  }
+
+  #transform(plugin: Written, subjects: Subject[], layer: Layer): void {
+    if (String(plugin.data.kind).startsWith('Patch')) {
+      patch(subjects, layer, [...mergePatchesAt(plugin, 'paths.*', layer), ...patchesOf(plugin, layer.files)]);
+    }
+    for (const item of mappingsIn(plugin, 'imageTag')) this.#addEntry(item, subjects, layer);
+    for (const item of replacementsIn(plugin, layer)) addReplacement(item, subjects, layer);
+  }
+
+  #addEntry(written: Written, subjects: Subject[], layer: Layer): void {
+    const entry = remember(this.entries, written.data, () => imageEntry(written, layer));
+    for (const subject of subjects) subject.changes.push({ kind: 'image', entry, layer });
+  }
+}
