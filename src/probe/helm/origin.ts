@@ -117,8 +117,9 @@ function valueByText(probe: Probe, { found: { image }, resource }: Sighting, off
 export async function originOf(probe: Probe, sighting: Sighting, offset: number): Promise<Origin> {
   const { image } = sighting.found;
   const segments = await probe.segmentsOf(sighting);
-  const onSeparator = /^[/:@]?$/.test(image.charAt(offset));
-  const isMissing = onSeparator && (offset === 0 || /^[/:@]?$/.test(image.charAt(offset + 1)));
+  const isEdge = (at: number) => /^[/:@]?$/.test(image.charAt(at));
+  const onSeparator = isEdge(offset);
+  const isMissing = onSeparator && (isEdge(offset - 1) || isEdge(offset + 1));
   const isNil = /^(?:%!s\(<nil>|<nil>|<no value>)/.test(image.slice(offset).replace(/^[/:@]/, ''));
   const covering = segments.findLast(covers(offset));
   if (covering) return { kind: 'value', setting: covering.setting };

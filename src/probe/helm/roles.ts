@@ -1,6 +1,6 @@
+import { distance } from 'fastest-levenshtein';
 import { hostLength } from '../../images/name.ts';
 import type { Path } from '../../model/place.ts';
-import { nearest } from '../../system/nearest.ts';
 import type { Setting } from './values.ts';
 
 /** The part of an image's name that a value is meant for. `image` is any other or the whole. */
@@ -34,13 +34,10 @@ const wordsOf = (key: unknown): string[] =>
 
 /** One slip in a short word, or two in a long one. Swapping two letters is one slip. */
 export function isMisspelling(word: string, of: string): boolean {
-  if (word === of || nearest(word, [of]) === undefined) return false;
-  const [letters, wanted] = [[...word.toLowerCase()], [...of.toLowerCase()]];
-  const strays = letters.filter((letter) => {
-    const index = wanted.indexOf(letter);
-    return index < 0 || wanted.splice(index, 1).length === 0;
-  });
-  return Math.max(strays.length, wanted.length) <= (of.length < 8 ? 1 : 2);
+  if (word === of || Math.abs(word.length - of.length) > 2 || word.length > LONGEST_NAME) return false;
+  const [written, right] = [word.toLowerCase(), of.toLowerCase()];
+  const mayHaveTwo = right.length >= 8 || [...written].toSorted().join() === [...right].toSorted().join();
+  return distance(written, right) <= (mayHaveTwo ? 2 : 1);
 }
 
 const isImageWord = (word: string): boolean => /images?$/.test(word) || isMisspelling(word, 'image');

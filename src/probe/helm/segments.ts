@@ -35,7 +35,7 @@ export function mayBeIn(image: string, setting: Setting): boolean {
   if (stem === '' || !(image.includes(lastPart) || stem.endsWith('}}')) || stem.includes('\n')) return false;
   if (roleOf(path) !== undefined) return true;
   if (/version$/i.test(String(path.at(-1)))) return image.includes(stem);
-  return typeof value === 'number' ? image.endsWith(`:${stem}`) : indexAsPart(image, stem) >= 0;
+  return Number.isInteger(value) ? image.endsWith(`:${stem}`) : indexAsPart(image, stem) >= 0;
 }
 
 /** The segment of a value whose marker stood at `end`. It is as long as the value and the name agree. */

@@ -1,0 +1,234 @@
+import { describe, expect, test } from 'vitest';
+import { APP_IMAGE, chart, MIRROR_POLICY, pod } from '../support/fixtures.js';
+import { makeRepo } from '../support/repo.js';
+import { application, dependingOn, findingOf, MIRROR, MIRRORED, policy, release } from './support.js';
+
+const DEFAULTS = 'image:\n  registry: quay.io\n  repository: acme/app\n  tag: 1.0.0\n';
+const DASHBOARD = {
+  'values.yaml': `${DEFAULTS}dashboard:\n  enabled: false\n  image: quay.io/acme/dashboard:1\n`,
+  'templates/dashboard.yaml': `{{ if .Values.dashboard.enabled }}\n${pod('dashboard', '{{ .Values.dashboard.image }}')}{{ end }}`,
+};
+const GLOBAL_FIRST = {
+  'templates/pod.yaml': pod(
+    'app',
+    APP_IMAGE.replace('.Values.image.registry', '(.Values.global).imageRegistry | default .Values.image.registry'),
+  ),
+};
+
+async function ineffective(repo) {
+  const { findings } = (await repo.check()).report;
+  expect(findings.filter(({ rule }) => rule === 'render-failed')).toEqual([]);
+  return findings.filter(({ rule }) => rule === 'ineffective-override');
+}
+const places = async (repo) =>
+  (await ineffective(repo)).map(({ file, line, severity }) => `${severity} ${file}:${line}`);
+
+describe('a dead key', () => {
+  test.each([
+    ['misspelt', `image:\n  regsitry: ${MIRROR}\n`],
+    ['under a misspelt parent', `imgae:\n  registry: ${MIRROR}\n`],
+    ['in the wrong case', `Image:\n  registry: ${MIRROR}\n`],
+    ['nested too deep', `app:\n  image: {registry: ${MIRROR}}\n`],
+    ['not nested', `\nregistry: ${MIRROR}\n`],
+    ['written with a dot', `\nimage.registry: ${MIRROR}\n`],
+  ])('%s gates, names the key that works, and is moved there by fix', async (_, values) => {
+    const repo = release({}, values);
+    const [finding, other] = await ineffective(repo);
+    expect(finding).toMatchObject({
+      file: 'prod.yaml',
+      line: 2,
+      message: expect.stringContaining('mean image.registry?'),
+    });
+    expect(other).toBeUndefined();
+    await repo.run(['fix']);
+    expect(await repo.check()).toMatchObject({ exit: 0, images: [`${MIRROR}/acme/app:1.0.0`] });
+  });
+
+  test("with a subchart's name in place of its alias", async () => {
+    const files = dependingOn('app', { name: 'db', alias: 'store', repository: 'file://../db' });
+    const [finding] = await ineffective(release(files, `db:\n  image:\n    registry: ${MIRROR}\n`, chart('charts/db')));
+    expect(finding).toMatchObject({ line: 3, message: expect.stringContaining('use store.image.registry') });
+  });
+
+  test('that is a global which the chart declares and never reads', async () => {
+    const files = { 'values.yaml': `${DEFAULTS}global: {imageRegistry: ""}\n` };
+    const [finding] = await ineffective(release(files, `global:\n  imageRegistry: ${MIRROR}\n`));
+    expect(finding).toMatchObject({ line: 2, message: expect.stringContaining('image.registry') });
+  });
+
+  test("for another component is not moved onto the chart's own image", async () => {
+    const [finding] = await ineffective(release({}, `${MIRRORED}solver:\n  image:\n    repository: acme/solver\n`));
+    expect(finding).toMatchObject({ line: 5, fix: { edits: [] } });
+  });
+
+  test("in an umbrella chart's own values", async () => {
+    const values = `${DEFAULTS}db:\n  imgae: {registry: ${MIRROR}}\npostgres:\n  image: {registry: ${MIRROR}}\n`;
+    const files = { ...dependingOn('app', { name: 'db', repository: 'file://../db' }), 'values.yaml': values };
+    const repo = makeRepo({ ...MIRROR_POLICY, ...chart('charts/app', files), ...chart('charts/db') });
+    expect(await places(repo)).toEqual(['error charts/app/values.yaml:6', 'error charts/app/values.yaml:8']);
+  });
+
+  test("in an Application's parameter", async () => {
+    const helm = `parameters:\n  - {name: replicas, value: "2"}\n  - {name: image.regsitry, value: ${MIRROR}}\n`;
+    expect(await places(makeRepo({ ...chart('charts/app'), 'app.yaml': application(helm) }))).toEqual([
+      'error app.yaml:13',
+    ]);
+  });
+
+  test('is found in spite of a checksum of all values, and random output', async () => {
+    const annotated = pod('app', APP_IMAGE).replace(
+      '\nspec',
+      '\n  annotations: {a: {{ toYaml .Values | sha256sum | quote }}, b: {{ randAlpha 9 }}}\nspec',
+    );
+    expect(await places(release({ 'templates/pod.yaml': annotated }, `${MIRRORED}  tga: v2\n`))).toEqual([
+      'error prod.yaml:3',
+    ]);
+  });
+
+  test('is not dead while another target that shares its file uses it', async () => {
+    const targets = '  - {chart: charts/app, values: [prod.yaml]}\n  - {chart: charts/web, values: [prod.yaml]}\n';
+    const repo = release({}, `${MIRRORED}dashboard:\n  image: ${MIRROR}/d:1\n`, {
+      ...chart('charts/web', DASHBOARD),
+      '.imagegate.yml': `targets:\n${targets}`,
+    });
+    expect(await places(repo)).toEqual([]);
+  });
+});
+
+describe('a dormant key never gates', () => {
+  test('though it renders like a misspelt one', async () => {
+    const values = `${MIRRORED}dashboard:\n  image: ${MIRROR}/d:1\ndashbord:\n  image: ${MIRROR}/d:1\n`;
+    expect(await places(release(DASHBOARD, values))).toEqual(['error prod.yaml:6']);
+  });
+
+  test.each([
+    ['a template alone knows', { 'templates/b.yaml': '{{ if .Values.on }}{{ .Values.tool.image }}{{ end }}' }],
+    ['the defaults alone know', { 'values.yaml': `${DEFAULTS}tool: {image: ""}\n` }],
+    [
+      'the schema alone knows',
+      {
+        'values.schema.json':
+          '{"properties": {"tool": {"$ref": "#/$defs/t"}}, "$defs": {"t": {"properties": {"image": {}}}}}',
+      },
+    ],
+    [
+      'a block is passed on whole with',
+      { 'templates/b.yaml': '{{ if .Values.on }}{{ toYaml .Values.tool }}{{ end }}' },
+    ],
+    [
+      'a template in the values reads',
+      {
+        'values.yaml': `${DEFAULTS}text: "{{ .Values.tool.image }}"\n`,
+        'templates/b.yaml': '{{ if .Values.on }}{{ tpl .Values.text . }}{{ end }}',
+      },
+    ],
+  ])('when %s it', async (_, files) => {
+    expect(await places(release(files, `${MIRRORED}tool:\n  image: ${MIRROR}/tool:1\n`))).toEqual([]);
+  });
+
+  test('in a subchart that is switched off', async () => {
+    const files = dependingOn('app', { name: 'db', repository: 'file://../db', condition: 'db.enabled' });
+    const values = `${MIRRORED}db:\n  enabled: false\n  image: {registry: ${MIRROR}}\n`;
+    expect(await places(release(files, values, chart('charts/db')))).toEqual([]);
+  });
+
+  test('when a later file outranks it', async () => {
+    const repo = release({}, MIRRORED, {
+      ...policy({ values: ['base.yaml', 'prod.yaml'] }),
+      'base.yaml': 'image: {registry: gcr.io}\n',
+    });
+    expect(await places(repo)).toEqual([]);
+  });
+
+  test('when it only holds an anchor', async () => {
+    expect(await places(release({}, `x-image: &image\n  registry: ${MIRROR}\nimage:\n  <<: *image\n`))).toEqual([]);
+  });
+
+  test('when the chart uses only the part before its marker', async () => {
+    const files = { 'templates/pod.yaml': pod('app', '{{ splitList "/" .Values.image.registry | first }}/app:1') };
+    expect(await places(release(files, `image: {registry: ${MIRROR}/hub}\n`))).toEqual([]);
+  });
+});
+
+describe('a shadowed key', () => {
+  const both = (registry) => `global:\n  imageRegistry: ${MIRROR}\nimage:\n  registry: ${registry}\n`;
+
+  test('gates when it would have given another repository, and shows what wins', async () => {
+    const [finding] = await ineffective(release(GLOBAL_FIRST, both(`${MIRROR}/hub`)));
+    expect(finding).toMatchObject({ severity: 'error', line: 4, related: [{ file: 'prod.yaml', line: 2 }] });
+    expect(finding.message).toContain(`not ${MIRROR}/hub/acme/app:1.0.0`);
+  });
+
+  test('is no finding when it agrees with the winner, or repeats the default', async () => {
+    expect(await places(release(GLOBAL_FIRST, both(MIRROR)))).toEqual([]);
+    expect(await places(release(GLOBAL_FIRST, both('quay.io')))).toEqual([]);
+  });
+
+  test('warns when it would have given another tag', async () => {
+    const files = {
+      'templates/pod.yaml': pod('app', `${MIRROR}/app:{{ .Values.global.imageTag | default .Values.image.tag }}`),
+    };
+    expect(await places(release(files, 'global: {imageTag: v2}\nimage: {tag: v3}\n'))).toEqual(['warning prod.yaml:2']);
+  });
+
+  test("gates when the chart's default wins over it", async () => {
+    const files = {
+      'templates/pod.yaml': pod('app', '{{ .Values.image.registry | default .Values.global.imageRegistry }}/app:1'),
+    };
+    const [finding] = await ineffective(release(files, `global:\n  imageRegistry: ${MIRROR}\n`));
+    expect(finding).toMatchObject({ line: 2, related: [{ file: 'charts/app/values.yaml', line: 2 }] });
+  });
+
+  test("gates when a parent's empty global wipes out a subchart's", async () => {
+    const files = {
+      ...dependingOn('app', { name: 'db', repository: 'file://../db' }),
+      'values.yaml': `${DEFAULTS}global: {imageRegistry: ""}\n`,
+    };
+    const repo = release(files, `db:\n  global: {imageRegistry: ${MIRROR}}\n`, chart('charts/db', GLOBAL_FIRST));
+    expect(await places(repo)).toEqual(['error prod.yaml:2']);
+  });
+});
+
+describe('fix', () => {
+  const layout = `allow: [${MIRROR}]\ntargets: [{chart: charts/app, values: [prod.yaml]}]\n`;
+  const twoImages = (second, values) => ({
+    'templates/pod.yaml': pod('app', APP_IMAGE, second),
+    'values.yaml': DEFAULTS + values,
+  });
+
+  test.each([
+    [
+      'a registry key',
+      '{{ .Values.b.registry }}/{{ .Values.b.name }}',
+      'b: {registry: quay.io, name: "acme/b:1"}',
+      `registry: ${MIRROR}`,
+    ],
+    ['a whole name', '{{ .Values.b.image }}', 'b: {image: "quay.io/acme/b:1"}', `image: ${MIRROR}/acme/b:1`],
+    ['a repository', '{{ .Values.b.repository }}:1', 'b: {repository: quay.io/acme/b}', `repository: ${MIRROR}/acme/b`],
+  ])("overrides %s in the user's values, and leaves the chart alone", async (_, image, defaults, line) => {
+    const repo = release(twoImages(image, `${defaults}\n`), MIRRORED, { '.imagegate.yml': layout });
+    await repo.run(['fix']);
+    expect(repo.read('prod.yaml')).toBe(`${MIRRORED}b:\n  ${line}\n`);
+    expect(repo.git('diff', '--name-only')).toBe('prod.yaml');
+  });
+
+  test('names the key, and guesses no value, when no mirror is in use', async () => {
+    const { fix } = findingOf(await release({}, '').check(), 'unreplaced-registry');
+    expect(fix).toMatchObject({ description: expect.stringContaining('image.registry'), edits: [] });
+  });
+});
+
+test('the original of an image is what the defaults give', async () => {
+  const files = { ...GLOBAL_FIRST, 'values.yaml': `${DEFAULTS}global: {imageRegistry: ""}\n` };
+  const { report } = await release(files, `global: {imageRegistry: ${MIRROR}}\nimage: {tag: v2}\n`).check();
+  expect(report.images).toMatchObject([
+    {
+      image: `${MIRROR}/acme/app:v2`,
+      original: 'quay.io/acme/app:1.0.0',
+      overrides: [
+        { source: 'helm', key: 'global.imageRegistry', value: MIRROR },
+        { source: 'helm', key: 'image.tag', value: 'v2' },
+      ],
+    },
+  ]);
+});

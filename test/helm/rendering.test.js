@@ -1,0 +1,199 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { chart, MIRROR_POLICY, pod } from '../support/fixtures.js';
+import { makeRepo, tempDir } from '../support/repo.js';
+import { serve } from '../support/servers.js';
+import { application, findingOf, helmRelease, MIRROR, MIRRORED, policy, release, watchHelm } from './support.js';
+
+const hook = (name, kind) =>
+  pod(name, `quay.io/${name}:1`).replace('\nspec', `\n  annotations: {helm.sh/hook: ${kind}}\nspec`);
+
+describe('what Helm is given', () => {
+  test('the release, namespace, Kubernetes version and API versions', async () => {
+    const image =
+      '"{{ .Release.Namespace }}/{{ .Release.Name }}:{{ .Capabilities.KubeVersion.Minor }}-{{ .Capabilities.APIVersions.Has "a.io/v1" }}"';
+    const target = { release: 'web', namespace: 'shop', kubeVersion: '1.29.0', apiVersions: ['a.io/v1'] };
+    const repo = makeRepo({ ...policy(target), ...chart('charts/app', { 'templates/pod.yaml': pod('app', image) }) });
+    expect((await repo.check()).images).toEqual(['shop/web:29-true']);
+  });
+
+  test('hooks and tests count, but Argo CD runs no tests', async () => {
+    const hooks = { 'templates/hook.yaml': hook('hook', 'pre-install'), 'templates/test.yaml': hook('test', 'test') };
+    const repo = makeRepo(chart('charts/app', hooks));
+    expect((await repo.check()).images).toEqual(['quay.io/acme/app:1.0.0', 'quay.io/hook:1', 'quay.io/test:1']);
+    repo.commit({ 'app.yaml': application('releaseName: app\n') });
+    expect((await repo.check()).images).toEqual(['quay.io/acme/app:1.0.0', 'quay.io/hook:1']);
+  });
+
+  test("later values outrank Flux's targetPath, although Helm ranks --set over files", async () => {
+    const spec =
+      'valuesFrom:\n  - {kind: ConfigMap, name: v, valuesKey: r, targetPath: image.registry}\n' +
+      '  - {kind: ConfigMap, name: v, valuesKey: t, targetPath: image.tag}\n  - {kind: ConfigMap, name: v, valuesKey: f}\n';
+    const values = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: v, namespace: apps}\ndata: {r: gcr.io, t: v2, f: "image: {registry: ghcr.io}"}\n';
+    const repo = makeRepo({ ...chart('charts/app'), 'flux/app.yaml': helmRelease(spec), 'flux/values.yaml': values });
+    expect((await repo.check()).images).toEqual(['ghcr.io/acme/app:v2']);
+  });
+
+  test("Flux's valuesFiles take the place of the chart's defaults", async () => {
+    const files = {
+      'templates/pod.yaml': pod('app', '{{ .Values.image.repository }}:{{ .Values.image.tag | default "none" }}'),
+      'lean.yaml': 'image: {repository: acme/lean}\n',
+    };
+    const declared = helmRelease('').replace(
+      './charts/app\n',
+      './charts/app\n      valuesFiles: [charts/app/lean.yaml]\n',
+    );
+    const repo = makeRepo({ ...chart('charts/app', files), 'flux/app.yaml': declared });
+    expect((await repo.check()).images).toEqual(['acme/lean:none']);
+  });
+
+  test('names with a leading dash, commas or spaces stay names', async () => {
+    const target = { chart: '--debug é', values: ['-a,b.yaml'] };
+    const files = {
+      'Chart.yaml': 'apiVersion: v2\nname: app\nversion: 1.0.0\n',
+      'templates/pod.yaml': pod('app', '{{ .Values.image.registry }}/app:1'),
+    };
+    const repo = makeRepo({
+      ...policy(target),
+      ...chart('--debug é', { ...files, 'values.yaml': '' }),
+      '-a,b.yaml': MIRRORED,
+    });
+    expect(await repo.check()).toMatchObject({ exit: 0, images: [`${MIRROR}/app:1`] });
+  });
+
+  test("none of the user's environment", async () => {
+    const helm = watchHelm('[ -z "$GITHUB_TOKEN$HELM_DEBUG$MY_SECRET" ] || exit 9');
+    const repo = release({ 'templates/pod.yaml': pod('app', `${MIRROR}/{{ .Release.Namespace }}:1`) }, '');
+    const env = { ...helm.env, GITHUB_TOKEN: 't', HELM_DEBUG: '1', HELM_NAMESPACE: 'mine', MY_SECRET: 's' };
+    expect(await repo.check([], { env })).toMatchObject({ exit: 0, images: [`${MIRROR}/default:1`] });
+  });
+
+  test.each([
+    ['$ref', (url) => `{"properties": {"image": {"$ref": "${url}"}}}`],
+    ['an escaped $ref', (url) => `{"properties": {"image": {"\\u0024ref": "${url}"}}}`],
+    ['$schema', (url) => `{"$schema": "${url}"}`],
+  ])('no schema whose %s is a URL', async (_, schema) => {
+    const server = await serve((_request, response) => response.end('{}'));
+    const result = await release({ 'values.schema.json': schema(`${server.url}/s.json`) }, MIRRORED).check();
+    expect(result.exit).toBe(0);
+    expect(server.requests).toEqual([]);
+  });
+});
+
+describe('a chart that does not render', () => {
+  test.each([
+    ['a required value', '\n\nname: {{ required "name it" .Values.name }}\n', 3, 'name it'],
+    ['a syntax error', '\n{{ nothing }}\n', 2, 'function "nothing" not defined'],
+    ['a nil pointer', 'a: 1\nb: {{ .Values.no.such }}\n', 2, 'nil pointer'],
+    ['output that is no YAML', 'a: 1\nb: 2\nimage: app:\n', 1, 'YAML parse error'],
+  ])('%s is placed in the template', async (_, template, line, message) => {
+    const result = await release({ 'templates/bad.yaml': template }, MIRRORED).check();
+    expect(result.gating).toEqual([`render-failed charts/app/templates/bad.yaml:${line}`]);
+    expect(findingOf(result, 'render-failed').message).toContain(message);
+    expect(result.stdout).not.toMatch(/imagegate-|--debug/);
+  });
+
+  test('values that are no YAML are placed in their file', async () => {
+    expect((await release({}, 'a: 1\nb: c: d\n').check()).gating).toEqual(['render-failed prod.yaml:2']);
+    const defaults = await release({ 'values.yaml': 'a: 1\nb: c: d\n' }, '').check();
+    expect(defaults.gating).toEqual(['render-failed charts/app/values.yaml:2']);
+  });
+
+  test('values that the schema refuses', async () => {
+    const schema = '{"properties": {"image": {"properties": {"registry": {"type": "integer"}}}}}';
+    const result = await release({ 'values.schema.json': schema }, MIRRORED).check();
+    expect(findingOf(result, 'render-failed').message).toContain('registry');
+  });
+
+  test('a values file that does not exist', async () => {
+    const result = await makeRepo({ ...policy({ values: ['gone.yaml'] }), ...chart('charts/app') }).check();
+    expect(findingOf(result, 'render-failed').message).toContain('gone.yaml does not exist');
+  });
+
+  test('a link out of the repository is not read', async () => {
+    const repo = release({ 'templates/pod.yaml': pod('app', '{{ .Files.Get "name" }}') }, '');
+    fs.writeFileSync(path.join(repo.home, 'outside'), 'leaked');
+    fs.symlinkSync('../../../outside', path.join(repo.dir, 'charts/app/name'));
+    const result = await repo.check();
+    expect(result.gating).toEqual(['render-failed charts/app/name:1']);
+    expect(result.stdout).not.toContain('leaked');
+  });
+
+  test("a Secret's values reach neither the report nor the cache", async () => {
+    const secret =
+      'apiVersion: v1\nkind: Secret\nmetadata: {name: s, namespace: apps}\nstringData:\n  values.yaml: "password: hunter22"\n';
+    const repo = makeRepo({
+      ...chart('charts/app', { 'templates/bad.yaml': '{{ fail (print "weak: " .Values.password) }}' }),
+      'flux/app.yaml': helmRelease('valuesFrom: [{kind: Secret, name: s}]\n'),
+      'flux/secret.yaml': secret,
+    });
+    const result = await repo.check();
+    expect(findingOf(result, 'render-failed').message).toContain('weak: ***');
+    const cache = fs.readdirSync(repo.home, { recursive: true }).filter((file) => file.includes('renders/'));
+    expect(cache.filter((file) => fs.readFileSync(path.join(repo.home, file), 'utf8').includes('hunter22'))).toEqual(
+      [],
+    );
+  });
+
+  test('a killed Helm is no pass, and is not remembered', async () => {
+    const flag = path.join(tempDir(), 'kill');
+    const { env } = watchHelm(`[ "$1" = template ] && [ -e ${flag} ] && kill -9 $$`);
+    const repo = release({}, MIRRORED);
+    fs.writeFileSync(flag, '');
+    expect(findingOf(await repo.check([], { env }), 'render-failed').message).toContain('SIGKILL');
+    fs.rmSync(flag);
+    expect((await repo.check([], { env })).exit).toBe(0);
+  });
+
+  test('without Helm there is no verdict', async () => {
+    const bin = tempDir();
+    fs.symlinkSync(execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim(), path.join(bin, 'git'));
+    const result = await release({}, MIRRORED).check([], { env: { PATH: bin } });
+    expect(result).toMatchObject({ exit: 2, stderr: expect.stringContaining('Install Helm') });
+  });
+});
+
+describe('renders', () => {
+  test('one with no finding and no override, and none when nothing has changed', async () => {
+    const { env, renders } = watchHelm();
+    const repo = makeRepo({ '.imagegate.yml': 'allow: [quay.io]\n', ...chart('charts/app') });
+    expect((await repo.check([], { env })).exit).toBe(0);
+    expect(renders()).toBe(1);
+    await repo.check([], { env });
+    expect(renders()).toBe(0);
+  });
+
+  test('one more for any number of overrides', async () => {
+    const { env, renders } = watchHelm();
+    const repo = release({}, `${MIRRORED}  repository: team/app\n  tag: 2.0.0\n`);
+    expect((await repo.check([], { env })).exit).toBe(0);
+    expect(renders()).toBe(2);
+  });
+
+  test('findings, dead keys and failures come from the cache too, and the same', async () => {
+    const { env, renders } = watchHelm();
+    const repo = release(
+      {},
+      'imgae:\n  registry: mirror.example.com\n',
+      chart('charts/bad', { 'templates/a.yaml': '{{ fail "no" }}' }),
+    );
+    const first = await repo.check([], { env });
+    expect(first.gating).toHaveLength(3);
+    renders();
+    expect((await repo.check([], { env })).stdout).toBe(first.stdout);
+    expect(renders()).toBe(0);
+  });
+
+  test('a data file, or another Helm, makes the cache miss', async () => {
+    const files = { 'templates/pod.yaml': pod('app', '{{ .Files.Get "name" }}'), name: 'a:1' };
+    const repo = makeRepo({ ...MIRROR_POLICY, ...chart('charts/app', files) });
+    expect((await repo.check()).images).toEqual(['a:1']);
+    repo.write({ 'charts/app/name': 'b:1' });
+    expect((await repo.check()).images).toEqual(['b:1']);
+    const other = watchHelm('[ "$1" = version ] && echo v9 && exit');
+    await repo.check([], { env: other.env });
+    expect(other.renders()).toBeGreaterThan(0);
+  });
+});
