@@ -52,7 +52,7 @@ const { metafile, outputFiles } = await build({
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  define: { SOURCE_HASH: JSON.stringify(sourceHash()) },
+  define: { SOURCE_HASH: JSON.stringify(sourceHash()), __filename: 'import.meta.filename' },
   // Bundled CommonJS libraries call `require` for Node's own modules.
   banner: {
     js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",

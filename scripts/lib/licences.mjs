@@ -2,12 +2,23 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ROOT } from './project.mjs';
 
+/** A package's licence files, or else the end of its README from the copyright line on. */
+function textsIn(dir) {
+  const read = (pattern) =>
+    fs
+      .readdirSync(dir)
+      .filter((file) => pattern.test(file))
+      .toSorted()
+      .map((file) => fs.readFileSync(path.join(dir, file), 'utf8').replaceAll('\r\n', '\n').trim());
+  const texts = read(/^(licen[cs]e|copying|notice)/i);
+  return texts.length > 0 ? texts : read(/^readme/i).flatMap((text) => /^Copyright .*/ms.exec(text) ?? []);
+}
+
 function noticeOf(dir) {
   const { name, version, license } = JSON.parse(fs.readFileSync(path.join(dir, 'package.json'), 'utf8'));
-  const files = fs.readdirSync(dir).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
-  if (files.length === 0) throw new Error(`${name} is bundled, but ships no licence text`);
-  const texts = files.toSorted().map((file) => fs.readFileSync(path.join(dir, file), 'utf8').trim());
-  return [`${name} ${version} (${license})`, ...texts].join('\n\n').replaceAll('\r\n', '\n');
+  const texts = textsIn(dir);
+  if (texts.length === 0) throw new Error(`${name} is bundled, but ships no licence text`);
+  return [`${name} ${version} (${license})`, ...texts].join('\n\n');
 }
 
 /** The licence of each package that has code in the bundle. */
