@@ -1,0 +1,2 @@
+allow:
+  - mirror.example.com
