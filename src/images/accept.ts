@@ -31,7 +31,7 @@ export function accepted({ pieces: written, evidence }: Candidate, site: Site, r
   if (!pieces) return undefined;
   const image = spell(pieces);
   // Istio's injector replaces `auto`, and a policy's pod has patterns for images.
-  if (image === 'auto' || (!isBuiltIn(resource) && /^[!?]|\*/.test(image))) return undefined;
+  if (image === 'auto' || (!isBuiltIn(resource) && /^[!?^]|\*/.test(image))) return undefined;
   if (evidence === 'declared') return pieces;
   if (isFilledAtRunTime(image, site) || isFragment(image, site)) return undefined;
   const mayBeDisk = describesMachines(resource.group) && !/[:@]/.test(maskPlaceholders(image, 'x'));

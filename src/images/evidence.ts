@@ -54,7 +54,7 @@ function withoutTransport({ name, text }: Setting): Pieces | undefined {
 function onItsOwn({ meaning: { role, artifact }, text }: Setting, scope: Scope): Evidence | undefined {
   const isLabel = role === 'name' && scope.get('image', '') !== undefined;
   const isVersion = (role === 'tag' || role === 'digest') && !text.value.includes('/');
-  if (artifact || isLabel || isVersion || !/[/:@]/.test(text.value)) return undefined;
+  if ((artifact && !scope.ofImages) || isLabel || isVersion || !/[/:@]/.test(text.value)) return undefined;
   const qualified = /[:@]/.test(text.value) || (onRegistry(text.value) && text.value.split('/').length > 2);
   return scope.ofImages && role === undefined && qualified && !isText(scope.site) ? 'hinted' : 'none';
 }

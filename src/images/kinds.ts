@@ -31,7 +31,9 @@ const WITHOUT_IMAGES: Record<string, string> = {
   // They match, watch or report on images
   'aquasecurity.github.io': '*',
   'argocd-image-updater.argoproj.io': '*',
+  'config.openshift.io': 'ImageDigestMirrorSet ImageTagMirrorSet',
   'constraints.gatekeeper.sh': '*',
+  'eraser.sh': 'ImageList',
   'image.toolkit.fluxcd.io': '*',
   'policy.sigstore.dev': '*',
   'templates.gatekeeper.sh': '*',

@@ -2,6 +2,7 @@ import type { Path } from '../model/place.ts';
 import type { Resource } from '../model/resource.ts';
 import { groupBy, remember } from '../system/collections.ts';
 import { type Pieces, spell } from './assemble.ts';
+import { isBuiltIn } from './containers.ts';
 import { splitName } from './name.ts';
 import { namedValue } from './settings.ts';
 import { children, descend, lineage, type Site, slice, type Text, textAt } from './site.ts';
@@ -12,7 +13,7 @@ interface Parameter {
   reference: RegExp;
   /** Lists of `{ name, value }` or `{ name, default }`, from any mapping above the reference. */
   lists?: Path[];
-  /** Where the form means this; elsewhere it is a pipeline's placeholder. */
+  /** Where the form means this, by default in custom resources; elsewhere it is a pipeline's placeholder. */
   applies?(resource: Resource, text: Text): boolean;
   /** If nothing declares the name, the reference is a pipeline's placeholder. */
   onlyDeclared?: boolean;
@@ -49,6 +50,8 @@ const PARAMETERS: Parameter[] = [
   },
 ];
 
+const isOperatorInput = (resource: Resource) => !isBuiltIn(resource) || resource.kind === 'ConfigMap';
+
 const MAX_REFERENCES = 16;
 const itemsByName = new WeakMap<object, Map<string | undefined, Site[]>>();
 
@@ -71,7 +74,7 @@ function fillOne(text: Text, resource: Resource): (Text | undefined)[] | undefin
   if (!/[${]/.test(text.value)) return undefined;
   for (const parameter of PARAMETERS) {
     const match = parameter.reference.exec(text.value);
-    if (!match || parameter.applies?.(resource, text) === false) continue;
+    if (!match || !(parameter.applies ?? isOperatorInput)(resource, text)) continue;
     const declaration = declarationOf(match[1] ?? match[2], parameter, text);
     if (!declaration && parameter.onlyDeclared) continue;
     const given = declaration && namedValue(declaration)?.text;

@@ -4,7 +4,6 @@ import type { Pieces } from './assemble.ts';
 import { containerImage, isPodContainer, volumeImage } from './containers.ts';
 import { embeddedIn } from './embedded.ts';
 import { type Candidate, candidateOf } from './evidence.ts';
-import { meaningOf } from './keys.ts';
 import { Scope } from './scope.ts';
 import { entriesOf, isWord, ITEM_KEYS, itemsOf, namedValue, type Setting } from './settings.ts';
 import { children, isText, keyOf, type Site, type Text, textAt } from './site.ts';
@@ -78,28 +77,22 @@ export class Search {
     for (const setting of scope.settings) {
       const { text, meaning } = setting;
       if (!mayNameImage(setting, scope) || skipsSetting(setting, scope.site)) continue;
-      if (isWord(text)) this.consider(candidateOf(setting, scope), text, () => labelOf(setting, scope));
+      if (isWord(setting)) this.consider(candidateOf(setting, scope), text, () => labelOf(setting, scope));
       else if (meaning.role === 'image' || WORTH_READING.test(text.value)) this.readText(setting);
     }
   }
 
   /** Reads a string of several words as a document, as a table of images, or else statement by statement. */
-  private readText({ name, text }: Setting): void {
+  private readText({ name, meaning, text }: Setting): void {
     const documents = embeddedIn(text);
-    const rows = !documents && meaningOf(name).role === 'image' ? rowsOf(text) : undefined;
+    const rows = !documents && meaning.role === 'image' ? rowsOf(text) : undefined;
     for (const root of documents ?? []) this.visit(root);
     for (const row of rows ?? []) {
       this.consider({ pieces: [row], evidence: 'hinted' }, row, () => (row.key ? `${name}[${row.key}]` : name));
     }
     if (documents ?? rows) return;
     for (const block of blocksOf(text, name)) {
-      this.read(
-        new Scope(
-          text,
-          block.filter((statement) => isWord(statement.text)),
-          false,
-        ),
-      );
+      this.read(new Scope(text, block.filter(isWord), false));
     }
   }
 

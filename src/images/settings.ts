@@ -1,5 +1,5 @@
 import { type Meaning, meaningOf } from './keys.ts';
-import { asText, child, isText, keyOf, type Site, slice, type Text, textAt } from './site.ts';
+import { asText, child, isText, keyedAbove, keyOf, type Site, slice, type Text, textAt } from './site.ts';
 
 /** A value with a name: a mapping's entry, a variable, a parameter, a flag, or a line of a configuration file. */
 export interface Setting {
@@ -32,8 +32,9 @@ export function namedValue(item: Site): Setting | undefined {
 
 /** What a mapping or list is called: by its key, or by the name of the item whose value it is. */
 export function nameOf(site: Site): string {
-  const key = keyOf(site);
-  return (site.parent && VALUE_KEYS.includes(key) && textAt(site.parent, 'name')) || key;
+  const keyed = keyedAbove(site);
+  const item = VALUE_KEYS.includes(keyOf(keyed)) ? keyed?.parent : undefined;
+  return (item && textAt(item, 'name')) || keyOf(keyed);
 }
 
 const FLAG = /^--?[A-Za-z][\w.-]*$/;
@@ -46,7 +47,7 @@ function assignmentIn(item: Text): Setting | undefined {
   if (name === undefined) return undefined;
   const value = unquoted(slice(item, name.length + 1));
   // A script can start with an assignment too.
-  return /^[^\s[{]+\s/.test(value.value) && !isWord(value) ? undefined : setting(name, value);
+  return /^[^\s[{]+\s/.test(value.value) && !isOneWord(value.value) ? undefined : setting(name, value);
 }
 
 /** The variables, parameters and flags in a list. Any other string goes by the list's own name. */
@@ -63,8 +64,11 @@ export function itemsOf(list: Site, items: Site[]): Setting[] {
 }
 
 const NOT_A_NAME = /[\s,;=]|^[[{]/;
-const TEMPLATE_TEXT = /\{\{[^{}]*\}\}|\$\{[^{}]*\}|<no value>|%!\w\([^()]*\)|\r?\n$/g;
+const TEMPLATE_TEXT = /\{\{[^{}]*\}\}|\$\{[^{}]*\}|<no value>|%!\w\([^()]*\)/g;
 
-/** Whether a value is one word, and not a document, a table or a script. */
-export const isWord = ({ value }: Text): boolean =>
-  !NOT_A_NAME.test(value) || !NOT_A_NAME.test(value.replace(TEMPLATE_TEXT, 'x'));
+const isOneWord = (text: string): boolean =>
+  !NOT_A_NAME.test(text) || !NOT_A_NAME.test(text.replace(TEMPLATE_TEXT, 'x'));
+
+/** Whether a value is one name, and not a document, table or script. Stray white space is a fault of that name. */
+export const isWord = ({ text, meaning }: Setting): boolean =>
+  isOneWord(meaning.oneImage ? text.value.trim() : text.value);

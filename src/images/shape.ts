@@ -47,7 +47,7 @@ function isBrokenName(text: string): boolean {
   const plain = text
     .replace(TEMPLATE_LEFTOVER, 'v0')
     .replace(/<[\w-]+>/g, 'v0')
-    .replace(/\r?\n$/, '');
+    .trim();
   if (!/^[\w./:@+-]+$/.test(plain) || plain.includes('://')) return false;
   const { repository, tag, digest } = splitName(plain);
   if (tag === undefined && digest === undefined) return repository.includes('/') && onRegistry(repository);

@@ -73,11 +73,15 @@ export const pathOf = (site: Site): Path =>
     .flatMap(({ key }) => key ?? [])
     .reverse();
 
-/** The nearest mapping key at or above a site: a list's items go by the list's key. */
-export function keyOf(site: Site | undefined): string {
-  for (let next = site; next; next = next.parent) if (typeof next.key === 'string') return next.key;
-  return '';
+/** The nearest site, this one included, that is a mapping's entry. */
+export function keyedAbove(site: Site | undefined): Site | undefined {
+  let next = site;
+  while (next && typeof next.key !== 'string') next = next.parent;
+  return next;
 }
+
+/** A list's items go by the list's key. */
+export const keyOf = (site: Site | undefined): string => String(keyedAbove(site)?.key ?? '');
 
 export function partOf(text: Text): ImagePart {
   let scalar = text;

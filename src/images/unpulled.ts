@@ -1,5 +1,5 @@
 import type { Resource } from '../model/resource.ts';
-import type { Setting } from './settings.ts';
+import { isWord, type Setting } from './settings.ts';
 import { meaningOf } from './keys.ts';
 import { child, descend, keyOf, lineage, type Site, textAt } from './site.ts';
 
@@ -43,7 +43,7 @@ function isBuildTarget({ meaning: { role, stem } }: Setting, list: Site): boolea
 /** Whether a setting only describes, matches or pushes the images that it may name. */
 export function skipsSetting(setting: Setting, holder: Site): boolean {
   const { name, meaning } = setting;
-  if (meaning.notPulled || PROSE.has(name) || name.endsWith('.md')) return true;
+  if (meaning.notPulled || ((PROSE.has(name) || name.endsWith('.md')) && !isWord(setting))) return true;
   // Injectors read an image from an annotation. Tools of every kind record some there.
   if (holder.key === 'annotations') return !meaning.role || (meaning.role === 'image' && !meaning.oneImage);
   return isBuildTarget(setting, holder);

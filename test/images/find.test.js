@@ -84,6 +84,8 @@ finds('variables and flags', [
   ],
   ['a component called like a verb', env({ PUSH_GATEWAY_IMAGE: 'acme/gateway:1' }), 'acme/gateway:1'],
   ['a table', env({ KAFKA_IMAGES: '3.8=acme/kafka:3.8\n3.9=acme/kafka:3.9\n' }), 'acme/kafka:3.8', 'acme/kafka:3.9'],
+  ['a table in JSON', env({ KAFKA_IMAGES: '{"3.8": "kafka:three"}' }), 'kafka:three'],
+  ['stray white space', env({ HELPER_IMAGE: ' acme/a:1\n' }), ' acme/a:1\n'],
   ['a list with commas', args('--images=acme/a:1,acme/b:2'), 'acme/a:1', 'acme/b:2'],
   [
     'every way to write a flag',
@@ -166,6 +168,7 @@ finds('text in a ConfigMap', [
   ],
   ['Java properties', file('spark.master local', 'spark.kubernetes.container.image acme/a:1'), 'acme/a:1'],
   ['XML', file('<agent>', '<image>acme/a:1</image>', '</agent>'), 'acme/a:1'],
+  ['a list of one', file('quay.io/acme/a:1'), 'quay.io/acme/a:1'],
   ['a plain list', file('quay.io/acme/a:1', 'quay.io/acme/b:1'), 'quay.io/acme/a:1', 'quay.io/acme/b:1'],
   ["a script's own variables", file('#!/bin/sh', 'IMAGE=$1', 'run --image=${IMAGE} --init-image "quay.io/"$NAME')],
   ["an application's pictures", file('theme:', '  image: mountains', '  logoImage: img/logo.svg')],
@@ -212,6 +215,12 @@ finds('custom resources', [
     'postgres:16',
     'quay.io/acme/web',
   ],
+  [
+    'members with other words for names',
+    custom('{ images: { cache: "acme/a:1", query: "acme/b:1" } }'),
+    'acme/a:1',
+    'acme/b:1',
+  ],
   ['a component called query', custom('{ query: { image: "acme/query:1" } }'), 'acme/query:1'],
   [
     'a component that is off',
@@ -245,6 +254,11 @@ const task = (params, image) => custom(`{ params: ${params}, steps: [{ image: "$
 finds('run-time parameters', [
   ['a default', task('[{ name: tool, default: golang }]', '$(params.tool)'), 'golang'],
   ['a default in the tag', task('[{ name: v, default: "1.23" }]', 'golang:$(params.v)'), 'golang:1.23'],
+  [
+    'in a plain pod, the same text is a placeholder',
+    container('image: "{{ item }}:$(build.id)"'),
+    '{{ item }}:$(build.id)',
+  ],
   ['no default', task('[{ name: image }]', '$(params.image)')],
   ['no default for the tag', task('[{ name: v }]', "golang:$(params['v'])"), 'golang'],
   [
