@@ -10,14 +10,10 @@ export function groupOf(resource: Held, { deployed }: Scene): string {
   return siblings?.[0]?.group ?? showResource(resource);
 }
 
-type BundledSlot = Slot & { bundled: true };
-
-export const isBundled = (slot: Slot): slot is BundledSlot => 'bundled' in slot;
-
 type Supplied = Pick<Slot, 'image' | 'field' | 'container' | 'group' | 'assumed' | 'remedy'>;
 
 /** An image that an operator supplies. It is written nowhere, so it is reported at the `block` that overrides it. */
-export function operatorSlot(resource: Held, block: Path, supplied: Supplied): BundledSlot {
+export function operatorSlot(resource: Held, block: Path, supplied: Supplied): Slot {
   const { target, kind, name, namespace, locate } = resource;
   return { target, resource: { kind, name, namespace }, trace: detailAt(locate, block), bundled: true, ...supplied };
 }

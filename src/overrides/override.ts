@@ -20,6 +20,11 @@ export interface Splice {
 
 export type Verdict = Pick<Outcome, 'state' | 'why' | 'related' | 'remedy'>;
 
+export interface NamedFor {
+  slot: Slot;
+  missed: Verdict;
+}
+
 /** One member of the override set. */
 export interface Override {
   /** Absent for a rewrite that the name itself asks for, such as a variable's default. */
@@ -41,7 +46,7 @@ export interface Override {
     /** In place of `shadowed`, if it is meant to give way. */
     outranked?: Verdict;
     /** In place of `live`, if it won but the slot that it is named for is given no other name. */
-    namedFor?: { slot: Slot; missed: Verdict };
+    namedFor?: NamedFor;
   };
 }
 

@@ -4,7 +4,6 @@ import type { Entry, Resolution, ResolvedImage, Step } from '../model/record.ts'
 import type { Finding, Report } from '../model/report.ts';
 import { showResource } from '../model/resource.ts';
 import { repositoryOf } from '../overrides/names.ts';
-import { isBundled } from '../overrides/operator.ts';
 import { groupBy } from '../system/collections.ts';
 import { plainLine } from './plain.ts';
 import { showPlace } from './wording.ts';
@@ -51,7 +50,7 @@ async function stepRows({ entry, image, won }: Step, colors: Colors): Promise<st
 
 async function originRows({ slot, original }: ResolvedImage, colors: Colors): Promise<string[]> {
   const place = showPlace((await slot.trace(0)).spot);
-  if (isBundled(slot))
+  if (slot.bundled)
     return row(
       'bundled',
       colors.dim,

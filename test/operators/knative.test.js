@@ -36,7 +36,9 @@ describe('the queue-proxy example', () => {
     ]);
     const miss = report.findings.find(({ rule }) => rule === 'ineffective-override');
     expect(miss.message).toContain('Services will still pull the public sidecar');
-    expect(miss.fix.changes[0].text).toContain('queue-sidecar-image: mirror.example.com/knative/queue:1.23.0');
+    for (const { fix } of report.findings) {
+      expect(fix.changes[0].text).toContain('queue-sidecar-image: mirror.example.com/knative/queue:1.23.0');
+    }
 
     await repo.run(['fix']);
     expect(repo.read('knative/serving.yaml')).toContain(
@@ -78,6 +80,12 @@ describe('parts', () => {
     expect(imageOf(SIDECAR)).toContain('/security-guard/cmd/queue@');
     expect(imageOf('queue-proxy')).toContain('/serving/cmd/queue@');
     expect(imageOf('guard-service/guard-service')).toContain('/cmd/guard-service@');
+  });
+
+  test("Serving's queue image is not offered as a fix for Security Guard's", async () => {
+    const guard = { securityGuard: { enabled: true } };
+    const { report } = await serving({ ...keys({ 'queue-proxy': QUEUE }), config: {}, security: guard });
+    expect(report.findings.find(({ rule }) => rule === 'ineffective-override').fix.edits).toEqual([]);
   });
 
   test('a null ingress means Istio', async () => {

@@ -8,9 +8,11 @@ const lines = (values) =>
     .map(([key, value]) => `${key}: ${value}\n`)
     .join('');
 
-/** Installs a chart that runs one Pod for each of `defaults`. */
+/** Installs a chart that runs one Pod for each of `defaults`. The value `all` beats each one's own. */
 function release(defaults, values, policy = 'targets: [TARGET]') {
-  const pods = Object.keys(defaults).map((name) => pod(name, `{{ .Values.${name}.image }}`));
+  const pods = Object.keys(defaults).map((name) =>
+    pod(name, `{{ (.Values.all).image | default .Values.${name}.image }}`),
+  );
   const images = (names) =>
     lines(Object.fromEntries(Object.entries(names).map(([name, image]) => [name, `{ image: ${image} }`])));
   return makeRepo({
@@ -60,26 +62,19 @@ describe('incomplete-override', () => {
 });
 
 describe('image-collision', () => {
-  const patched = (...images) =>
-    makeRepo({
-      'base/kustomization.yaml': 'resources: [pods.yaml]\n',
-      'base/pods.yaml': images.map((image, index) => pod(`p${index}`, image)).join('---\n'),
-      'prod/kustomization.yaml': `resources: [../base]
-patches:
-  - target: { kind: Pod }
-    patch: |
-      - { op: replace, path: /spec/containers/0/image, value: m.io/one:1 }
-`,
-    }).check();
+  const ALL = { all: 'm.io/one:1' };
 
-  test('a patch that gives two programs one image', async () => {
-    expect((await patched('quay.io/a:1', 'quay.io/b:1')).gating).toEqual([
-      'image-collision m.io/one:1 prod/kustomization.yaml:5',
-    ]);
+  test('one value gives two programs one image', async () => {
+    const { gating } = await release({ a: 'quay.io/a:1', b: 'quay.io/b:1' }, ALL);
+    expect(gating).toEqual(['image-collision m.io/one:1 prod.yaml:1']);
+  });
+
+  test('two values may', async () => {
+    expect((await release({ a: 'quay.io/a:1', b: 'quay.io/b:1' }, { a: ALL.all, b: ALL.all })).gating).toEqual([]);
   });
 
   test('two versions or two copies of one program do not collide', async () => {
-    expect((await patched('quay.io/a:1', 'quay.io/a:2', 'ghcr.io/a:1')).gating).toEqual([]);
+    expect((await release({ a: 'quay.io/a:1', b: 'quay.io/a:2', c: 'ghcr.io/a:1' }, ALL)).gating).toEqual([]);
   });
 });
 

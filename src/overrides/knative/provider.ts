@@ -1,5 +1,3 @@
-import type { Path } from '../../model/place.ts';
-import type { Remedy, Slot } from '../../model/record.ts';
 import { showResource } from '../../model/resource.ts';
 import { assumption, groupOf, joined, operatorSlot, setField } from '../operator.ts';
 import {
@@ -9,64 +7,14 @@ import {
   type Held,
   type Override,
   type Scene,
-  type Verdict,
   wholeName,
 } from '../override.ts';
 import { readSpec, Refusal, unlessRefused } from '../shape.ts';
 import { minorOf } from '../versions.ts';
-import { type Bundled, bundleOf, describe, releaseOf } from './bundle.ts';
-import { type Explanation, ownKey, usualSection } from './mistakes.ts';
-import { NAME, sectionIn, type Setting, settingsOf } from './settings.ts';
+import { bundleOf, describe, releaseOf } from './bundle.ts';
+import { dead, type Install, OVERRIDES, remedyFor, sidecarMiss } from './remedies.ts';
+import { NAME, type Setting, settingsOf } from './settings.ts';
 import { type KnativeSpec, specSchema } from './spec.ts';
-
-const OVERRIDES = ['spec', 'registry', 'override'];
-const SIDECAR = 'ConfigMap/config-deployment/queue-sidecar-image';
-const SIDECAR_CACHE = 'queue-proxy';
-
-interface Install {
-  resource: Held;
-  spec: KnativeSpec;
-  group: string;
-  bundle: Bundled[];
-  slots: Map<Slot, Bundled>;
-  /** Whether the manifests may hold components that the table lacks. */
-  open: boolean;
-}
-
-function fieldFor(bundled: Bundled, { spec, bundle }: Install): Path {
-  if (!bundled.setting) return [...OVERRIDES, ownKey(bundled, bundle) as string];
-  const { configMap, key } = bundled.setting;
-  return ['spec', 'config', sectionIn(spec, configMap) ?? usualSection(configMap), key];
-}
-
-/** The `queue-proxy` key is the one that people expect to set the sidecar, and it sets only a cache of it. */
-function sidecarMiss(value: string, install: Install): NonNullable<Override['judged']>['namedFor'] {
-  const [slot, sidecar] = [...install.slots].find(([, { id }]) => id === SIDECAR) ?? [];
-  if (!slot || !sidecar) return undefined;
-  const why = `It sets only the caching Image, so Services will still pull the public sidecar ${slot.image}.`;
-  return {
-    slot,
-    missed: { state: 'misses', why, remedy: () => setField(install.resource, fieldFor(sidecar, install), value) },
-  };
-}
-
-async function rename({ resource }: Install, { path, value }: Setting, meant: string): Promise<Remedy> {
-  const [old, renamed] = await Promise.all([resource.locate(path), resource.locate([...path.slice(0, -1), meant])]);
-  if (renamed.exact) return { advice: `Remove it: ${meant} is set too.`, edits: [] };
-  const advice = `Rename the key to ${meant}.`;
-  if (!old.address || !renamed.address) return { advice, edits: [] };
-  return {
-    advice,
-    edits: [
-      { ...old.address, action: 'remove' },
-      { ...renamed.address, action: 'set', value: String(value) },
-    ],
-  };
-}
-
-function dead(setting: Setting, { why, meant }: Explanation, install: Install): Verdict {
-  return { state: 'dead', why, ...(meant !== undefined && { remedy: () => rename(install, setting, meant) }) };
-}
 
 function contributionOf(setting: Setting, install: Install): Contribution {
   const { resource, bundle, slots, group } = install;
@@ -100,7 +48,7 @@ function contributionOf(setting: Setting, install: Install): Contribution {
         ? dead(setting, explanation, install)
         : { state: 'dormant', why: `spec.${reached[0]?.off} is not enabled.` },
       outranked: setting.fallback ? { state: 'dormant', why: 'Every container has a key of its own.' } : undefined,
-      namedFor: !setting.fallback && reached[0]?.cached === SIDECAR_CACHE ? sidecarMiss(value, install) : undefined,
+      namedFor: sidecarMiss(setting, install),
     },
   };
   return { overrides: [override] };
@@ -136,6 +84,7 @@ function contributeOne(resource: Held, scene: Scene): Contribution {
     resource,
     spec,
     group: groupOf(resource, scene),
+    settings: settingsOf(spec),
     bundle: bundleOf(resource.kind, release, spec),
     slots: new Map(),
     open: fromUrls || (!exact && minorOf(spec.version) !== minorOf(release)),
@@ -147,14 +96,14 @@ function contributeOne(resource: Held, scene: Scene): Contribution {
       container: bundled.id.slice(bundled.id.indexOf('/') + 1),
       group: install.group,
       assumed: !exact || spec.manifests.length > 0,
-      remedy: (wanted) => setField(resource, fieldFor(bundled, install), wanted),
+      remedy: (wanted) => remedyFor(bundled, install, wanted),
     });
     install.slots.set(slot, bundled);
   }
   const note = `${showResource(resource)} installs the newest release that its operator bundles, taken to be ${release}.`;
   return joined(
     { slots: [...install.slots.keys()], notes: floating ? [note] : [] },
-    ...settingsOf(spec).map((setting) => contributionOf(setting, install)),
+    ...install.settings.map((setting) => contributionOf(setting, install)),
     ...assumptionsOf(resource, spec, release, exact),
   );
 }
