@@ -52,4 +52,5 @@ jobs:
       - uses: imagegate/imagegate@v0
         with:
           merge: ${{ runner.temp }}/shards
+          # Without this, the shards' setting would apply.
           fail-on: error

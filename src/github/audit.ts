@@ -2,7 +2,7 @@ import type { Finding, Report } from '../model/report.ts';
 import { findingDetails, findingTable, type View } from '../report/markdown/findings.ts';
 import { exceptions, headline, notes, notSeen } from '../report/markdown/markdown.ts';
 import { page, section } from '../report/markdown/sections.ts';
-import { counted, withStatus } from '../report/wording.ts';
+import { counted, needsAttention, tally, withStatus } from '../report/wording.ts';
 import { hashOf } from '../system/hash.ts';
 import { type Api, BODY_BYTES } from './api.ts';
 import { summaryLink } from './comment.ts';
@@ -41,7 +41,7 @@ function bodyOf(report: Report, event: Event, marker: string, earlier: string | 
       ? `<!-- seen: ${findings.map(idOf).join(' ')} -->\n`
       : `\nWith over ${REMEMBERED} findings, the next audit cannot tell which are new.\n\n`;
   const text = page(
-    `${marker}\n${memory}${headline(report)}${news}`,
+    `${marker}\n${memory}${headline(report, `imagegate audit: ${tally(report)}`)}${news}`,
     [...sections, exceptions(report, view), notes(report), notSeen(report)],
     { bytes: BODY_BYTES, rest: `See the ${summaryLink(event)}.` },
   );
@@ -54,8 +54,7 @@ export async function trackAudit(api: Api, event: Event, report: Report, view: V
   const open = api.paginate.iterator(api.rest.issues.listForRepo, { ...api.repo, state: 'open', per_page: 100 });
   const issue = await api.findOwn(open, marker);
   const body = bodyOf(report, event, marker, issue?.body, view);
-  const clean =
-    report.exceptions.length === 0 && withStatus(report, 'new').every(({ severity }) => severity === 'notice');
+  const clean = report.exceptions.length === 0 && !needsAttention(report);
 
   if (issue) {
     const closing = clean ? ({ state: 'closed', state_reason: 'completed' } as const) : {};

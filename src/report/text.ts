@@ -3,7 +3,7 @@ import type { Finding, Fix, ImageChange, Report } from '../model/report.ts';
 import { fixLines, type SourceLine } from './fix-lines.ts';
 import type { FormatOptions } from './formats.ts';
 import { clip, plain, plainLine } from './plain.ts';
-import { scope, showExceptionState, showPlace, some, unseen, verdict, withStatus } from './wording.ts';
+import { affected, scope, showExceptionState, showPlace, unseen, verdict, withStatus } from './wording.ts';
 
 type Colors = ReturnType<typeof picocolors.createColors>;
 
@@ -42,7 +42,7 @@ function showFix({ description, changes }: Fix, sourceLine: SourceLine, colors: 
 }
 
 function inFull(finding: Finding, sourceLine: SourceLine, colors: Colors): string[] {
-  const { severity, rule, resources, targets, related, cause, fix } = finding;
+  const { severity, rule, related, cause, fix } = finding;
   const labelled = (label: string, text: string) => `${colors.dim(`${label}:`)} ${plainLine(clip(text, 600))}`;
   const title = colors.bold(colors[SEVERITY_COLORS[severity]](`${severity}[${rule}]`));
   return [
@@ -50,8 +50,8 @@ function inFull(finding: Finding, sourceLine: SourceLine, colors: Colors): strin
     ...indent([
       ...linesOf(finding.message),
       ...excerpt(finding, sourceLine, colors),
-      labelled('in', resources.length > 0 ? `${some(resources)} (${some(targets)})` : some(targets)),
-      ...(cause ? [labelled('since', `the change at ${showPlace(cause)}`)] : []),
+      labelled('affects', affected(finding)),
+      ...(cause ? [labelled('cause', `the change at ${showPlace(cause)}`)] : []),
       ...related.map((place) => labelled('see', `${showPlace(place)}: ${place.message}`)),
       ...(fix ? showFix(fix, sourceLine, colors) : []),
     ]),

@@ -16,18 +16,27 @@ export function some(items: string[], most = 3, show = (item: string) => item): 
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 
-/** Such as `failed: 2 new errors, 1 new warning`. */
-export function verdict(report: Report): string {
+export const affected = ({ resources, targets }: Finding, show?: (name: string) => string): string =>
+  [resources, targets].flatMap((names) => (names.length > 0 ? [some(names, 3, show)] : [])).join(' in ');
+
+/** Such as `2 new errors, 1 new warning`. */
+export function tally(report: Report): string {
   const fresh = withStatus(report, 'new');
   const age = report.base === undefined ? '' : 'new ';
   const counts = SEVERITIES.flatMap((severity) => {
     const count = fresh.filter((finding) => finding.severity === severity).length;
     return count === 0 ? [] : [counted(count, age + severity)];
   });
-  const excused = report.passed && fresh.some((finding) => gates(finding, 'error'));
-  const outcome = `${report.passed ? 'passed' : 'failed'}: ${counts.join(', ') || `no ${age}findings`}`;
-  return excused && report.failOn === 'never' ? `${outcome} (fail-on is never)` : outcome;
+  return counts.join(', ') || `no ${age}findings`;
 }
+
+export function verdict(report: Report): string {
+  const excused = report.failOn === 'never' && report.findings.some((finding) => gates(finding, 'error'));
+  return `${report.passed ? 'passed' : 'failed'}: ${tally(report)}${excused ? ' (fail-on is never)' : ''}`;
+}
+
+/** Whether there is a new error or warning, which a report can have and still pass. */
+export const needsAttention = (report: Report): boolean => report.findings.some((finding) => gates(finding, 'warning'));
 
 /** What was looked at, and what does not count. */
 export function scope(report: Report): string {

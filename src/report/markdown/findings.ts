@@ -1,7 +1,7 @@
 import type { Place } from '../../model/place.ts';
 import type { Finding, Fix } from '../../model/report.ts';
 import { fixLines, type SourceLine } from '../fix-lines.ts';
-import { showPlace, some } from '../wording.ts';
+import { affected, showPlace } from '../wording.ts';
 import { folded, type Section, section } from './sections.ts';
 import { code, codeBlock, paragraphs, prose, row, tableHead } from './syntax.ts';
 
@@ -33,9 +33,9 @@ function showFix({ description, changes }: Fix, finding: Finding, view: View): s
 }
 
 function inFull(finding: Finding, view: View): string {
-  const { severity, rule, message, resources, targets, related, cause, fix } = finding;
+  const { severity, rule, message, related, cause, fix } = finding;
   const facts = [
-    `In ${[resources, targets].flatMap((names) => (names.length > 0 ? [some(names, 3, code)] : [])).join(', from ')}`,
+    `Affects ${affected(finding, code)}`,
     ...(cause ? [`Brought by the change at ${link(cause, view)}`] : []),
     ...related.slice(0, RELATED).map((place) => `${link(place, view)}: ${prose(place.message)}`),
   ];
@@ -52,20 +52,17 @@ function inBrief(finding: Finding, view: View): string {
   const { severity, rule, message, fix, waivedBecause } = finding;
   const advice = fix ? `<br>**Fix:** ${prose(fix.description)}` : '';
   const more = waivedBecause === undefined ? advice : `<br>**Reason:** ${prose(waivedBecause)}`;
-  return row([`${ICONS[severity]} ${rule}`, link(finding, view), prose(message) + more]);
+  return row([`${ICONS[severity]} ${rule}<br>${link(finding, view)}`, prose(message) + more]);
 }
 
 export function findingTable(title: string, noun: string, findings: Finding[], view: View, as = folded): Section {
   const rows = findings.map((finding) => inBrief(finding, view));
-  return as(title, noun, rows, tableHead(['Rule', 'Where', 'Finding']));
+  return as(title, noun, rows, tableHead(['Rule and place', 'Finding']));
 }
 
 /** The worst findings in full, and the rest in a table. */
 export function findingDetails(title: string, findings: Finding[], view: View): Section[] {
   const worst = findings.slice(0, IN_FULL).map((finding) => inFull(finding, view));
   const rest = findings.slice(IN_FULL);
-  return [
-    { ...section(title, 'finding', worst), tail: '' },
-    findingTable(`${rest.length} more`, 'finding', rest, view),
-  ];
+  return [{ ...section(title, 'finding', worst), tail: '' }, findingTable('More findings', 'finding', rest, view)];
 }

@@ -1,36 +1,29 @@
-import type { ImageChange, Report } from '../../model/report.ts';
-import { counted, scope, showExceptionState, some, unseen, verdict, withStatus } from '../wording.ts';
-import { findingDetails, findingTable, link, type View } from './findings.ts';
+import type { Report } from '../../model/report.ts';
+import { groupBy } from '../../system/collections.ts';
+import { needsAttention, scope, showExceptionState, some, unseen, verdict, withStatus } from '../wording.ts';
+import { findingDetails, findingTable, ICONS, link, type View } from './findings.ts';
 import { page, type Room, type Section, section } from './sections.ts';
 import { code, paragraphs, prose, row, tableHead } from './syntax.ts';
 import { variantTables } from './variants.ts';
 
-export const headline = (report: Report): string =>
-  `## ${report.passed ? '✅' : '❌'} imagegate ${verdict(report)}\n\n${prose(scope(report))}\n\n`;
+export function headline(report: Report, title = `imagegate ${verdict(report)}`): string {
+  const icon = !report.passed ? ICONS.error : needsAttention(report) ? ICONS.warning : '✅';
+  return `## ${icon} ${title}\n\n${prose(scope(report))}\n\n`;
+}
 
 export const noVerdictPage = (reason: string): string =>
   `## ❌ imagegate reached no verdict\n\n${paragraphs(reason)}\n`;
 
-const bullets = (title: string, lines: string[]): Section =>
-  section(
-    title,
-    'note',
-    lines.map((line) => `- ${prose(line)}\n`),
-  );
-
-function imageChangeRow({ from, to, resources }: ImageChange): string {
-  const change = from === undefined ? 'Added' : to === undefined ? 'Removed' : 'Changed';
-  const names = [from, to].flatMap((image) => (image === undefined ? [] : [code(image)]));
-  return row([change, names.join('<br>→ '), some(resources, 2, code)]);
+export function imageChanges(report: Report): Section {
+  const faults = groupBy(withStatus(report, 'new'), ({ image }) => image);
+  const rows = report.imageChanges.map(({ from, to, resources }) => {
+    const change = from === undefined ? 'Added' : to === undefined ? 'Removed' : 'Changed';
+    const worst = to === undefined ? undefined : faults.get(to)?.[0];
+    const names = [from, to].flatMap((image) => (image === undefined ? [] : [code(image)])).join('<br>→ ');
+    return row([change, worst ? `${names} ${ICONS[worst.severity]}` : names, some(resources, 2, code)]);
+  });
+  return section('Image changes', 'change', rows, tableHead(['Change', 'Image', 'Used by']));
 }
-
-export const imageChanges = (report: Report): Section =>
-  section(
-    'Image changes',
-    'change',
-    report.imageChanges.map(imageChangeRow),
-    tableHead(['Change', 'Image', 'Used by']),
-  );
 
 export function exceptions(report: Report, view: View): Section {
   const rows = report.exceptions.map((exception) =>
@@ -39,24 +32,30 @@ export function exceptions(report: Report, view: View): Section {
   return section('Exceptions to review', 'exception', rows, tableHead(['Covers', 'State', 'Reason', 'Where']));
 }
 
-export const notes = (report: Report): Section => bullets('Notes', report.notes);
-export const notSeen = (report: Report): Section => bullets('Not seen', unseen(report));
+export function notes(report: Report): Section {
+  const items = report.notes.map((note) => `- ${prose(note)}\n`);
+  return section('Notes', 'note', items);
+}
+
+export const notSeen = (report: Report): Section => ({
+  head: '**Not seen:**',
+  items: unseen(report).map((sentence) => ` ${prose(sentence)}`),
+  tail: '\n\n',
+  noun: 'note',
+});
 
 export const newFindings = (report: Report, view: View): Section[] =>
   findingDetails(report.base === undefined ? 'Findings' : 'New findings', withStatus(report, 'new'), view);
 
 /** The whole report, as in a job summary. */
 export function formatMarkdown(report: Report, view: View, room?: Room): string {
-  const others = (['existing', 'waived'] as const).map((status) => {
-    const findings = withStatus(report, status);
-    return findingTable(counted(findings.length, `${status} finding`), `${status} finding`, findings, view);
-  });
   const sections = [
     notes(report),
     ...newFindings(report, view),
-    ...others,
     imageChanges(report),
     ...variantTables(report),
+    findingTable('Existing findings', 'finding', withStatus(report, 'existing'), view),
+    findingTable('Waived findings', 'finding', withStatus(report, 'waived'), view),
     exceptions(report, view),
     notSeen(report),
   ];

@@ -1,6 +1,6 @@
 import { counted } from '../wording.ts';
 
-/** A part of a page whose last items can be left out. Every piece ends in a line break. */
+/** A part of a page whose last items can be left out. */
 export interface Section {
   head: string;
   items: string[];
@@ -26,7 +26,7 @@ export const section = (title: string, noun: string, items: string[], lead = '')
 });
 
 export const folded = (title: string, noun: string, items: string[], lead = ''): Section => ({
-  head: `<details>\n<summary>${title}</summary>\n\n${lead}`,
+  head: `### ${title}\n\n<details>\n<summary>${counted(items.length, noun)}</summary>\n\n${lead}`,
   items,
   tail: '\n</details>\n\n',
   noun,

@@ -36,7 +36,9 @@ export const prose = (untrusted: string): string =>
     .replace(WORD, (word) => {
       const [, opening = '', core = word, closing = ''] = PUNCTUATED.exec(word) ?? [];
       if (INERT.test(core) && plain(core) === core) return word;
-      return opening + code(/^`[^`]+`$/.test(core) ? core.slice(1, -1) : core) + closing;
+      const name = code(/^`[^`]+`$/.test(core) ? core.slice(1, -1) : core);
+      const quoted = opening.endsWith('"') && closing.startsWith('"');
+      return quoted ? opening.slice(0, -1) + name + closing.slice(1) : opening + name + closing;
     });
 
 /** A first line as prose, and the rest, such as a tool's own message, as it was printed. */
