@@ -10,6 +10,8 @@ export type Pieces = (Text | string)[];
 export const spell = (pieces: Pieces): string =>
   pieces.map((piece) => (typeof piece === 'string' ? piece : piece.value)).join('');
 
+const ACCOUNT_KEYS = ['org', 'organization', 'namespace', 'project', 'owner'];
+
 const hasHost = (text: string) => hostLength(text) > 0;
 const before = (prefix: Text, pieces: Pieces): Pieces => [prefix, prefix.value.endsWith('/') ? '' : '/', ...pieces];
 
@@ -39,6 +41,12 @@ function withRepository({ meaning, text }: Setting, scope: Scope): Pieces {
   return fits ? before(repository, [text]) : [text];
 }
 
+function withAccount(pieces: Pieces, scope: Scope): Pieces {
+  if (!scope.ofImages || spell(pieces).includes('/')) return pieces;
+  const account = ACCOUNT_KEYS.map((key) => child(scope.site, key)).find(isText);
+  return account?.value && scope.has('registry') ? before(account, pieces) : pieces;
+}
+
 /** A registry that is set further up for all images. A name that is more than one word needs it said plainly. */
 function inheritedPrefix(path: string, above: Scope): Text | undefined {
   const oneWord = !/[/:@]/.test(path);
@@ -63,13 +71,16 @@ function withDigest(pieces: Pieces, digest: Text | undefined): Pieces {
 /** Joins a base with the registry, repository, tag and digest that its neighbours, or the mappings above, give. */
 export function assemble(base: Setting, scope: Scope): Pieces {
   const { stem } = base.meaning;
-  let pieces = withRepository(base, scope);
+  let pieces = withAccount(withRepository(base, scope), scope);
   let tag = scope.nearest('tag', stem);
   const path = spell(pieces);
   if (!hasHost(path)) {
     const own = scope.nearest('registry', stem)?.text;
     const above = own ? [] : scope.surroundings();
-    const prefix = own && isPrefix(own.value) ? own : above.map((each) => inheritedPrefix(path, each)).find(Boolean);
+    const prefix =
+      own && (scope.ofImages || isPrefix(own.value))
+        ? own
+        : above.map((each) => inheritedPrefix(path, each)).find(Boolean);
     if (prefix) {
       pieces = before(prefix, pieces);
       tag ??= above

@@ -51,22 +51,25 @@ function withoutTransport({ name, text }: Setting): Pieces | undefined {
 }
 
 /** A value that no name is built around counts by its shape, or as a member of a collection of images. */
-function onItsOwn({ meaning: { role, artifact }, text }: Setting, scope: Scope): Evidence | undefined {
+function onItsOwn({ name, meaning: { role, artifact }, text }: Setting, scope: Scope): Evidence | undefined {
   const isLabel = role === 'name' && scope.get('image', '') !== undefined;
   const isVersion = (role === 'tag' || role === 'digest') && !text.value.includes('/');
   if ((artifact && !scope.ofImages) || isLabel || isVersion || !/[/:@]/.test(text.value)) return undefined;
   const qualified = /[:@]/.test(text.value) || (onRegistry(text.value) && text.value.split('/').length > 2);
-  return scope.ofImages && role === undefined && qualified && !isText(scope.site) ? 'hinted' : 'none';
+  const isMember = scope.ofImages && role === undefined && !isText(scope.site);
+  return qualified && (isMember || /(?:container|sidecar)$/i.test(name)) ? 'hinted' : 'none';
 }
+
+/** Whether the setting is the whole image of a container in a custom resource. */
+export const isContainerImage = ({ name, text }: Setting, scope: Scope): boolean =>
+  name === 'image' && !text.host && isContainer(scope.site) && !scope.has('registry', 'repository', 'tag');
 
 /** What a setting of one word could mean as an image. */
 export function candidateOf(setting: Setting, scope: Scope): Candidate | undefined {
-  const { name, meaning, text } = setting;
+  const { meaning, text } = setting;
   const bare = withoutTransport(setting);
   if (bare) return { pieces: bare, evidence: 'likely' };
-  if (name === 'image' && !text.host && isContainer(scope.site) && !scope.has('registry', 'repository', 'tag')) {
-    return { pieces: [text], evidence: 'declared' };
-  }
+  if (isContainerImage(setting, scope)) return { pieces: [text], evidence: 'declared' };
   if (isBase(setting, scope)) {
     const pieces = assemble(setting, scope);
     const evidence = meaning.role === 'image' ? ofImageKey(setting, scope) : ofPart(setting, pieces, scope);

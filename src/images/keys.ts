@@ -38,7 +38,9 @@ const AFTER_IMAGE = anyOf(
   'pull(?!.spec) policy namespace secrets? credentials? types? formats? family project id size dir directory gc suffix class arch ' +
     'architecture platform os selector labels? annotations? key field filter stream features data',
 );
-const LAST_WORD = anyOf('host port addr address endpoint bucket policy secrets? dir enabled timeout interval');
+const LAST_WORD = anyOf(
+  'host port addr address endpoint (?<!image.)(?:url|uri|path) cdn bucket topic queue model policy secrets? dir enabled timeout interval',
+);
 const ABOUT_IMAGES = new RegExp(`\\bimage ${AFTER_IMAGE}\\b| ${LAST_WORD}$`);
 
 const PUSHED = anyOf('destination dest output push');

@@ -1,6 +1,6 @@
 import type { Path } from '../model/place.ts';
 import type { Resource } from '../model/resource.ts';
-import { groupBy, remember } from '../system/collections.ts';
+import { remember } from '../system/collections.ts';
 import { type Pieces, spell } from './assemble.ts';
 import { isBuiltIn } from './containers.ts';
 import { splitName } from './name.ts';
@@ -32,7 +32,7 @@ const PARAMETERS: Parameter[] = [
   { reference: /\{\{ *args\.([\w-]+) *\}\}/, lists: [['args']] },
   { reference: /\{\{(?:=| *(?:item|inputs|outputs|steps|tasks|workflow)\b)[^{}]*\}\}/ },
   // Kyverno, Katib and kro
-  { reference: /\{\{[^{}]*\}\}/, applies: ({ group }) => group === 'kyverno.io' },
+  { reference: /\{\{[^]*/, applies: ({ group }) => group === 'kyverno.io' },
   { reference: /\$\{(?:trialParameters|schema)\.[^{}]+\}/ },
   // OpenShift templates
   {
@@ -53,19 +53,20 @@ const PARAMETERS: Parameter[] = [
 const isOperatorInput = (resource: Resource) => !isBuiltIn(resource) || resource.kind === 'ConfigMap';
 
 const MAX_REFERENCES = 16;
-const itemsByName = new WeakMap<object, Map<string | undefined, Site[]>>();
+const declared = new WeakMap<Site, Map<Parameter, Map<string | undefined, Site>>>();
 
-function itemsNamed(name: string | undefined, list: Site): Site[] {
-  if (!Array.isArray(list.value)) return [];
-  const byName = () => groupBy(children(list), (item) => textAt(item, 'name'));
-  return remember(itemsByName, list.value, byName).get(name)?.slice(-1) ?? [];
+/** What one mapping declares, by name. */
+function declaredAt(site: Site, parameter: Parameter): Map<string | undefined, Site> {
+  const items = () => (parameter.lists ?? []).flatMap((path) => children(descend(site, ...path)));
+  const byParameter = remember(declared, site, () => new Map());
+  return remember(byParameter, parameter, () => new Map(items().map((item) => [textAt(item, 'name'), item])));
 }
 
 /** The nearest item of that name. One that passes the parameter on, and so holds the reference, does not count. */
-function declarationOf(name: string | undefined, { lists = [] }: Parameter, from: Site): Site | undefined {
+function declarationOf(name: string | undefined, parameter: Parameter, from: Site): Site | undefined {
   const above = lineage(from);
   return above
-    .flatMap((site) => lists.flatMap((path) => itemsNamed(name, descend(site, ...path))))
+    .flatMap((site) => declaredAt(site, parameter).get(name) ?? [])
     .find((item) => !above.some(({ value }) => value === item.value));
 }
 
@@ -87,7 +88,7 @@ function fillOne(text: Text, resource: Resource): (Text | undefined)[] | undefin
 /** The repository, if the start of a name has all of it. */
 function repositoryIn(start: Pieces): Pieces | undefined {
   const { repository } = splitName(spell(start));
-  if (repository === spell(start)) return undefined;
+  if (repository === '' || repository === spell(start)) return undefined;
   let left = repository.length;
   return start.flatMap((piece) => {
     const length = left;

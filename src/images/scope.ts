@@ -52,14 +52,11 @@ export class Scope {
   surroundings(): Scope[] {
     return lineage(this.site)
       .filter(({ host }) => host === this.site.host)
-      .flatMap((above) => [above, child(above, 'global')])
-      .flatMap((site) =>
-        site !== this.site && isMapping(site.value)
-          ? remember(scopes, site.value, () => new Scope(site, entriesOf(children(site))))
-          : [],
-      );
+      .flatMap((above) => remember(scopesAt, above, () => [above, child(above, 'global')].flatMap(scopeOf)))
+      .filter(({ site }) => site !== this.site);
   }
 }
 
-const scopes = new WeakMap<object, Scope>();
+const scopesAt = new WeakMap<Site, Scope[]>();
+const scopeOf = (site: Site): Scope[] => (isMapping(site.value) ? [new Scope(site, entriesOf(children(site)))] : []);
 const isVersion = ({ name }: Setting) => /version$/i.test(name);

@@ -3,7 +3,7 @@ import { accepted } from './accept.ts';
 import type { Pieces } from './assemble.ts';
 import { containerImage, isPodContainer, volumeImage } from './containers.ts';
 import { embeddedIn } from './embedded.ts';
-import { type Candidate, candidateOf } from './evidence.ts';
+import { type Candidate, candidateOf, isContainerImage } from './evidence.ts';
 import { Scope } from './scope.ts';
 import { entriesOf, isWord, ITEM_KEYS, itemsOf, namedValue, type Setting } from './settings.ts';
 import { children, isText, keyOf, type Site, type Text, textAt } from './site.ts';
@@ -42,6 +42,8 @@ export class Search {
   constructor(private readonly resource: Resource) {}
 
   visit(site: Site): void {
+    // A Secret can also stand inside a template, a policy or a string.
+    if (textAt(site, 'kind') === 'Secret') return;
     let below = children(site);
     const volume = volumeImage(site);
     if (volume) {
@@ -77,8 +79,11 @@ export class Search {
     for (const setting of scope.settings) {
       const { text, meaning } = setting;
       if (!mayNameImage(setting, scope) || skipsSetting(setting, scope.site)) continue;
-      if (isWord(setting)) this.consider(candidateOf(setting, scope), text, () => labelOf(setting, scope));
-      else if (meaning.role === 'image' || WORTH_READING.test(text.value)) this.readText(setting);
+      if (isWord(setting) || isContainerImage(setting, scope)) {
+        this.consider(candidateOf(setting, scope), text, labelOf(setting, scope));
+      } else if (meaning.role === 'image' || WORTH_READING.test(text.value)) {
+        this.readText(setting);
+      }
     }
   }
 
@@ -88,7 +93,7 @@ export class Search {
     const rows = !documents && meaning.role === 'image' ? rowsOf(text) : undefined;
     for (const root of documents ?? []) this.visit(root);
     for (const row of rows ?? []) {
-      this.consider({ pieces: [row], evidence: 'hinted' }, row, () => (row.key ? `${name}[${row.key}]` : name));
+      this.consider({ pieces: [row], evidence: 'hinted' }, row, row.key ? `${name}[${row.key}]` : name);
     }
     if (documents ?? rows) return;
     for (const block of blocksOf(text, name)) {
@@ -97,11 +102,11 @@ export class Search {
   }
 
   private declare(text: Text | undefined, label: string): void {
-    if (text) this.consider({ pieces: [text], evidence: 'declared' }, text, () => label);
+    if (text) this.consider({ pieces: [text], evidence: 'declared' }, text, label);
   }
 
-  private consider(candidate: Candidate | undefined, site: Site, label: () => string): void {
+  private consider(candidate: Candidate | undefined, site: Site, label: string): void {
     const pieces = candidate && accepted(candidate, site, this.resource);
-    if (pieces) this.sightings.push({ pieces, site, label: label() });
+    if (pieces) this.sightings.push({ pieces, site, label });
   }
 }

@@ -10,11 +10,19 @@ const OPENINGS = [
   /^([\w.]+\.image)[ \t]+/, // Java properties
   /<([\w.-]+)>/, // XML
   /^[ \t]*(?:- +)?()(?=[^\s=]+[ \t]*$)/, // alone on its line
+  /(?<=[\s[,])()(?=["']?[\w-]+\.[\w.:-]+\/[\w./-]+[:@]\w)/, // a full name, as an argument or in an array
 ];
 const STATEMENT = new RegExp(
   `${COMMENT.source}|(?:${OPENINGS.map(({ source }) => source).join('|')})\\\\?["']?(${VALUE.source})`,
   'gm',
 );
+
+const NOT_PULLING = /\b(?:push|build|bud|tag|copy|cp|sign|verify|echo|printf|FROM|example|e\.g|like|such as)\b/;
+const lineBefore = (text: string, index: number) =>
+  text
+    .slice(Math.max(index - 200, 0), index)
+    .split('\n')
+    .at(-1) ?? '';
 
 /**
  * What a script, template or configuration file assigns, comments aside. Statements are in one block, and can be parts
@@ -27,7 +35,9 @@ export function blocksOf(text: Text, name: string): Setting[][] {
     const value = groups[OPENINGS.length + 1];
     if (value === undefined) continue;
     const key = OPENINGS.map((_, at) => groups[at + 1]).find(Boolean);
+    if (key === undefined && NOT_PULLING.test(lineBefore(text.value, index))) continue;
     const end = index + all.length;
+    if (all.endsWith(`: ${value}`) && /^ [a-z]/.test(text.value.slice(end, end + 2))) continue; // a sentence
     const found = setting(key ?? name, slice(text, end - value.length, end, key));
 
     const between = text.value.slice(previous.end, index);

@@ -1,6 +1,6 @@
 import type { Resource } from '../model/resource.ts';
-import { isWord, type Setting } from './settings.ts';
 import { meaningOf } from './keys.ts';
+import { isWord, type Setting } from './settings.ts';
 import { child, descend, keyOf, lineage, type Site, textAt } from './site.ts';
 
 const keys = (list: string) => new Set(list.split(' '));

@@ -1,4 +1,4 @@
-export interface Retired {
+interface Retired {
   prefix: string;
   /** Completes "…, which". */
   state: string;

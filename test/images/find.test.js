@@ -140,6 +140,8 @@ finds(
     IMAGE_REGISTRY: 'quay.io/acme',
     IMAGE_TAG: `1.0@sha256:${HEX}`,
     IMAGE_SERVICE: 'thumbnails:8080',
+    IMAGE_BASE_URL: 'cdn.example.com/images',
+    IMAGE_QUEUE: 'images:high',
     IMAGE_PATH: '/var/lib/images',
     LOGO_IMAGE: 'static/logo.png',
     BANNER_IMAGE: 'https://example.com/banner',
@@ -168,6 +170,17 @@ finds('text in a ConfigMap', [
   ],
   ['Java properties', file('spark.master local', 'spark.kubernetes.container.image acme/a:1'), 'acme/a:1'],
   ['XML', file('<agent>', '<image>acme/a:1</image>', '</agent>'), 'acme/a:1'],
+  ['an array', file('preload = ["quay.io/acme/a:1", "quay.io/acme/b:1"]'), 'quay.io/acme/a:1', 'quay.io/acme/b:1'],
+  [
+    'what a script pulls, not what it pushes',
+    file('crictl pull quay.io/acme/a:1 && sleep 1', 'crane push x quay.io/acme/b:1'),
+    'quay.io/acme/a:1',
+  ],
+  [
+    'a sentence is no tag',
+    file('def f():', '  web_image: quay.io/acme/a', '  web_tag: value of TAG'),
+    'quay.io/acme/a',
+  ],
   ['a list of one', file('quay.io/acme/a:1'), 'quay.io/acme/a:1'],
   ['a plain list', file('quay.io/acme/a:1', 'quay.io/acme/b:1'), 'quay.io/acme/a:1', 'quay.io/acme/b:1'],
   ["a script's own variables", file('#!/bin/sh', 'IMAGE=$1', 'run --image=${IMAGE} --init-image "quay.io/"$NAME')],
@@ -189,6 +202,18 @@ finds('custom resources', [
   ],
   ['a digest as the version', custom(`{ image: quay.io/a, version: "sha256:${HEX}" }`), `quay.io/a@sha256:${HEX}`],
   ['a version beside a tagged name', custom('{ image: "quay.io/a:1", version: "2" }'), 'quay.io/a:1'],
+  ['an account', custom('{ image: { registry: quay.io, org: acme, name: a, tag: v1 } }'), 'quay.io/acme/a:v1'],
+  [
+    'a broken registry',
+    custom('{ image: { registry: "https://quay.io", repository: a, tag: v1 } }'),
+    'https://quay.io/a:v1',
+  ],
+  ["a container's broken image", custom('{ containers: [{ image: nginx latest }] }'), 'nginx latest'],
+  [
+    'a key called container',
+    custom('{ a: { container: "acme/a:prod" }, b: { container: backups/daily } }'),
+    'acme/a:prod',
+  ],
   ['repository and name', custom('{ images: { a: { repository: acme, name: a, tag: v1 } } }'), 'acme/a:v1'],
   ['no key says image', custom('{ agentRepository: docker.io/acme/a, agentVersion: "1.0" }'), 'docker.io/acme/a:1.0'],
   [
@@ -246,6 +271,10 @@ finds('custom resources', [
     ),
     'acme/b:1',
   ],
+  [
+    'a Secret inside another resource',
+    custom('{ objects: [{ kind: Secret, stringData: { image: "quay.io/acme/a:1" } }] }'),
+  ],
   ['a Secret', resource('v1/Secret', 'stringData: { image: "quay.io/acme/a:1" }')],
 ]);
 
@@ -259,6 +288,7 @@ finds('run-time parameters', [
     container('image: "{{ item }}:$(build.id)"'),
     '{{ item }}:$(build.id)',
   ],
+  ['no repository', task('[]', ':$(params.v)')],
   ['no default', task('[{ name: image }]', '$(params.image)')],
   ['no default for the tag', task('[{ name: v }]', "golang:$(params['v'])"), 'golang'],
   [
@@ -345,6 +375,17 @@ describe('what is said of an image', () => {
     const found = file('# acme/a:1', 'one:', '  image: acme/a:1', 'two: |', '  three:', '    image: "acme/a:1"');
     const lineOf = ({ parts: [{ path, offset }] }) => valueAt(found.body, path).slice(0, offset).split('\n').length;
     expect(findImages(found, []).map(lineOf).toSorted()).toEqual([3, 6]);
+  });
+
+  test('a part that resources share through an alias leads to a field of each', () => {
+    const list = `kind: List\napiVersion: v1\nitems:
+      - { kind: A, one: &shared { hub: quay.io/acme, proxy: { image: a } } }
+      - { kind: B, two: *shared }`;
+    const hubs = readResources(list).map((found) => findImages(found, [])[0].parts[0].path);
+    expect(hubs).toEqual([
+      ['one', 'hub'],
+      ['two', 'hub'],
+    ]);
   });
 
   test('its label tells it from the others', () => {

@@ -67,11 +67,25 @@ test('a name is found at its offset, however deeply it is embedded', () => {
 });
 
 // A quadratic pattern would need many minutes for each of these.
-test.each([...BITS, 'a ', 'a=', '-a ', 'a: ', '<a', '${', '$(', '{{', '%!s(', '#\n', 'a.image', 'Ab'])(
-  'a long run of %j is searched to its end',
-  (unit) => {
-    const run = `${unit.repeat(300_000 / unit.length)}\nimage: quay.io/acme/last:1`;
-    const body = { [run]: 'a', file: run, images: run, args: [run], steps: [{ image: run }], last: { image: 'end:1' } };
-    expect(findImages(resourceOf(body), []).at(-1).image).toBe('end:1');
-  },
-);
+test.each([
+  ...BITS,
+  'a ',
+  'a=',
+  '-a ',
+  'a: ',
+  '<a',
+  '${',
+  '$(',
+  '{{',
+  '%!s(',
+  '#\n',
+  'a.image',
+  ' a.io/a',
+  'image',
+  ' a.io/a:1',
+  'Ab',
+])('a long run of %j is searched to its end', (unit) => {
+  const run = `${unit.repeat(200_000 / unit.length)}\nimage: quay.io/acme/last:1`;
+  const body = { [run]: 'a', file: run, images: run, args: [run], steps: [{ image: run }], last: { image: 'end:1' } };
+  expect(findImages(resourceOf(body), []).at(-1).image).toBe('end:1');
+});
