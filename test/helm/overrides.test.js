@@ -232,3 +232,17 @@ test('the original of an image is what the defaults give', async () => {
     },
   ]);
 });
+
+test('the original is rendered when the winning key has no default', async () => {
+  const files = {
+    'templates/pod.yaml': pod(
+      'app',
+      '{{ .Values.shared.image | default .Values.a }}',
+      '{{ .Values.shared.image | default .Values.b }}',
+    ),
+    'values.yaml': 'a: quay.io/a:1\nb: quay.io/b:1\nshared: {}\n',
+  };
+  const result = await release(files, `shared:\n  image: ${MIRROR}/a:1\n`).check();
+  expect(result.report.images.map(({ original }) => original)).toEqual(['quay.io/a:1', 'quay.io/b:1']);
+  expect(result.gating).toEqual([`image-collision ${MIRROR}/a:1 prod.yaml:2`]);
+});

@@ -31,7 +31,8 @@ describe('what Helm is given', () => {
     const spec =
       'valuesFrom:\n  - {kind: ConfigMap, name: v, valuesKey: r, targetPath: image.registry}\n' +
       '  - {kind: ConfigMap, name: v, valuesKey: t, targetPath: image.tag}\n  - {kind: ConfigMap, name: v, valuesKey: f}\n';
-    const values = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: v, namespace: apps}\ndata: {r: gcr.io, t: v2, f: "image: {registry: ghcr.io}"}\n';
+    const values =
+      'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: v, namespace: apps}\ndata: {r: gcr.io, t: v2, f: "image: {registry: ghcr.io}"}\n';
     const repo = makeRepo({ ...chart('charts/app'), 'flux/app.yaml': helmRelease(spec), 'flux/values.yaml': values });
     expect((await repo.check()).images).toEqual(['ghcr.io/acme/app:v2']);
   });

@@ -11,6 +11,8 @@ import { printedForms, type Setting } from './values.ts';
 /** A tag, or a part of one, that YAML read as a number and Helm printed as another text. */
 export interface ChangedTag {
   written: string;
+  /** Where its printed form starts in the image's name. */
+  offset: number;
   spot: Spot;
   /** Absent for a version in Chart.yaml. */
   setting?: Setting;
@@ -23,10 +25,11 @@ export async function changedTagOf(probe: Probe, sighting: Sighting): Promise<Ch
   const { repository, tag = '' } = splitName(sighting.found.image);
   const chart = templateOf(probe.release.chart, sighting.resource)?.chart ?? probe.release.chart;
   for (const { 0: printed, index } of tag.matchAll(NUMBER)) {
-    const origin = () => originOf(probe, sighting, repository.length + 1 + index);
+    const offset = repository.length + 1 + index;
+    const origin = () => originOf(probe, sighting, offset);
     const changed = (spot: Spot | undefined, setting?: Setting): ChangedTag | undefined => {
       if (spot?.written === undefined || spot.written === printed) return undefined;
-      return { written: spot.written, spot, setting };
+      return { written: spot.written, offset, spot, setting };
     };
 
     for (const setting of probe.values().winners) {

@@ -31,14 +31,15 @@ function isEvident(probe: Probe, setting: Setting, { path, slip }: Meant): boole
   return written.length === 0 || written.some((program) => known.includes(program));
 }
 
-/** The highest node that holds nothing but the setting. Removing less would leave a null, which deletes defaults. */
-function emptiedBy({ path, layer }: Setting): Path {
+/** The highest node that the move leaves empty. Removing less would leave a null, which deletes defaults. */
+function emptiedBy({ path, layer }: Setting, to: Path): Path {
   const holdsOne = (length: number) => {
     const node = valueAt(layer.data, path.slice(0, length));
     return isMapping(node) && Object.keys(node).length === 1;
   };
   let { length } = path;
-  while (length > 1 && holdsOne(length - 1)) length--;
+  const shared = path.findIndex((step, index) => step !== to[index]);
+  while (length > shared + 1 && holdsOne(length - 1)) length--;
   return path.slice(0, length);
 }
 
@@ -53,7 +54,10 @@ async function move(probe: Probe, setting: Setting, to: Path): Promise<Remedy> {
 
   const advice = `Move the value to ${showPath(to)}.`;
   if (layer.secret || 'flag' in layer.given) return { advice, edits: [] };
-  const [old, right] = await Promise.all([spotOf({ path: emptiedBy(setting), layer }), spotOf({ path: to, layer })]);
+  const [old, right] = await Promise.all([
+    spotOf({ path: emptiedBy(setting, to), layer }),
+    spotOf({ path: to, layer }),
+  ]);
   const text = (await spotOf(setting))?.written ?? String(value);
   if (!old?.address || !right?.address) return { advice, edits: [] };
   const edits: Edit[] = [

@@ -1,4 +1,4 @@
-import { hostLength } from '../../images/name.ts';
+import { hostLength, parseName } from '../../images/name.ts';
 import type { Slot, Step } from '../../model/record.ts';
 import { uniqueBy } from '../../system/collections.ts';
 import { stemOf } from '../markers.ts';
@@ -7,50 +7,61 @@ import type { Probe } from './probe.ts';
 import { roleOf } from './roles.ts';
 import { replaced, type Segment } from './segments.ts';
 import type { Sighting } from './trial.ts';
-import { isBlank, pathKey, type Setting } from './values.ts';
+import { isBlank, isInList, parentKey, type Setting } from './values.ts';
 
-const isOverride = (probe: Probe, setting: Setting): boolean =>
-  setting.layer.author === 'user' || probe.overrides().includes(setting);
-
-function defaultOf(probe: Probe, { path }: Pick<Setting, 'path'>): string | undefined {
-  const setting = probe
-    .values()
-    .at(path)
-    .findLast((other) => !isOverride(probe, other));
-  return isBlank(setting?.value) ? undefined : stemOf(String(setting?.value));
+function defaultText(probe: Probe, setting: Setting): string | undefined {
+  const value = probe.defaultAt(setting.path)?.value;
+  return isBlank(value) ? undefined : stemOf(String(value));
 }
 
 /** What a chart uses when a key is empty by default: the same part's key beside the image's others, or a global one. */
-function fallbackFor(probe: Probe, { setting }: Segment, segments: Segment[]): string | undefined {
-  const role = roleOf(setting.path);
-  const parents = new Set(segments.map((other) => pathKey(other.setting.path.slice(0, -1))));
-  const peers = probe.values().winners.filter(({ path }) => roleOf(path) === role);
-  const beside = peers.filter(({ path }) => parents.has(pathKey(path.slice(0, -1))));
-  const global = peers.filter(({ path }) => path[0] === 'global' && path.at(-1) === setting.path.at(-1));
-  return [...beside, ...global].map((peer) => defaultOf(probe, peer)).find((text) => text !== undefined);
+function fallbackFor(probe: Probe, { path }: Setting, segments: Segment[]): string | undefined {
+  const { winners } = probe.values();
+  const parents = new Set(segments.map(({ setting }) => parentKey(setting.path)));
+  const beside = winners.filter((peer) => parents.has(parentKey(peer.path)) && roleOf(peer.path) === roleOf(path));
+  const global = winners.filter((peer) => peer.path[0] === 'global' && peer.path.at(-1) === path.at(-1));
+  return [...beside, ...global].map((peer) => defaultText(probe, peer)).find(Boolean);
 }
 
-/** The name with the chart's defaults in place of the user's values. Undefined when a default is not evident. */
-function originalOf(probe: Probe, { found, resource }: Sighting, segments: Segment[]): string | undefined {
-  let name = found.image;
-  for (const segment of segments.filter(({ setting }) => isOverride(probe, setting)).toReversed()) {
-    const { start, end, setting } = segment;
-    const role = roleOf(setting.path);
-    const version = role === 'tag' ? templateOf(probe.release.chart, resource)?.chart.appVersion : undefined;
-    const text = defaultOf(probe, setting) ?? fallbackFor(probe, segment, segments) ?? version;
-    const rest = segments.find((next) => next.start === end + 1);
-    const restDefault = (rest && defaultOf(probe, rest.setting)) ?? '';
-    if (role === 'registry' && start === 0 && rest && hostLength(restDefault) > 0 && text === undefined) {
-      // The registry went in front of a repository that has a host of its own, or in place of that host.
-      name = name.startsWith(restDefault, end + 1)
-        ? name.slice(end + 1)
-        : replaced(name, { start, end: rest.end }, restDefault);
-    } else if (text) name = replaced(name, segment, text);
-    else if (role === 'registry' && start === 0) name = name.slice(end + 1);
-    else if (role === 'digest') name = name.split('@')[0] ?? name;
-    else if (role !== 'tag') return undefined;
-  }
-  return name;
+/** The name with one of the user's values taken out. Undefined when the default is not evident. */
+function undo(probe: Probe, name: string, segment: Segment, segments: Segment[], version = ''): string | undefined {
+  const { start, end, setting } = segment;
+  const role = roleOf(setting.path);
+  const text = defaultText(probe, setting) ?? fallbackFor(probe, setting, segments) ?? (role === 'tag' ? version : '');
+  if (text) return replaced(name, segment, text);
+  if (role === 'tag') return name;
+  if (role === 'digest') return name.split('@')[0];
+
+  const next = segments.find((other) => other.start === end + 1);
+  const repository = (next && defaultText(probe, next.setting)) ?? '';
+  const wasPrepended = hostLength(repository) === 0 || name.startsWith(repository, end + 1);
+  return role === 'registry' && start === 0 && repository && wasPrepended ? name.slice(end + 1) : undefined;
+}
+
+/** The name without the user's values. It is worked out from the defaults, and rendered only where that fails. */
+async function originalOf(probe: Probe, sighting: Sighting, segments: Segment[]): Promise<string | undefined> {
+  const own = segments.filter(({ setting }) => probe.isOverride(setting));
+  // The user's list has added the image, or has replaced the chart's list whole.
+  if (own.some(({ setting }) => isInList(setting.path))) return undefined;
+  const version = templateOf(probe.release.chart, sighting.resource)?.chart.appVersion;
+  const worked = own.reduceRight<string | undefined>(
+    (name, segment) => name && undo(probe, name, segment, segments, version),
+    sighting.found.image,
+  );
+  if (worked !== undefined) return worked;
+  const rendered = (await probe.withoutOverrides())?.images.find(({ id }) => id === sighting.id)?.image;
+  return rendered && parseName(rendered).valid ? rendered : undefined;
+}
+
+function stepsOf(probe: Probe, image: string, segment: Segment): Step[] {
+  const settings = probe.values().at(segment.setting.path);
+  return settings
+    .filter((setting) => probe.isOverride(setting) && !isBlank(setting.value))
+    .map((setting) => {
+      const won = setting === segment.setting;
+      const given = won || setting.layer.secret ? image : replaced(image, segment, String(setting.value));
+      return { entry: probe.entryOf(setting), image: given, won };
+    });
 }
 
 /** What the user's values did to an image. It costs no render unless there are overrides. */
@@ -58,17 +69,7 @@ export async function historyOf(probe: Probe, sighting: Sighting): Promise<Pick<
   if (probe.overrides().length === 0) return {};
   const { image } = sighting.found;
   const segments = await probe.segmentsOf(sighting);
-  const steps = segments.flatMap((segment) =>
-    probe
-      .values()
-      .at(segment.setting.path)
-      .filter((setting) => isOverride(probe, setting) && !isBlank(setting.value))
-      .map((setting): Step => {
-        const won = setting === segment.setting;
-        const given = won || setting.layer.secret ? image : replaced(image, segment, String(setting.value));
-        return { entry: probe.entryOf(setting), image: given, won };
-      }),
-  );
-  const original = originalOf(probe, sighting, segments);
+  const steps = segments.flatMap((segment) => stepsOf(probe, image, segment));
+  const original = await originalOf(probe, sighting, segments);
   return { steps: uniqueBy(steps, ({ entry }) => entry), original: original === image ? undefined : original };
 }

@@ -10,10 +10,10 @@ import { pathKey, type Setting } from './values.ts';
 /** A key that the chart has, and that a dead one is a slip away from. */
 export interface Meant {
   path: Path;
-  slip: 'alias' | 'spelling' | 'nesting' | 'wording';
+  slip: 'alias' | 'spelling' | 'punctuation' | 'nesting' | 'wording';
 }
 
-const SLIPS: Meant['slip'][] = ['alias', 'spelling', 'nesting', 'wording'];
+const SLIPS: Meant['slip'][] = ['alias', 'spelling', 'punctuation', 'nesting', 'wording'];
 
 const flat = (path: Path): string =>
   path
@@ -26,7 +26,7 @@ const isOneShorter = (short: Path, long: Path): boolean =>
   long.some((_, skipped) => skipped < short.length && pathKey(long.toSpliced(skipped, 1)) === pathKey(short));
 
 function slipBetween(root: Chart, written: Path, known: Path): Meant['slip'] | undefined {
-  if (flat(written) === flat(known)) return 'spelling';
+  if (flat(written) === flat(known)) return 'punctuation';
   if (written.length !== known.length) {
     return isOneShorter(written, known) || isOneShorter(known, written) ? 'nesting' : undefined;
   }

@@ -7,7 +7,7 @@ import type { Probe } from './probe.ts';
 import { type Role, roleOf } from './roles.ts';
 import { indexAsPart, mayBeIn, type Segment, segmentByText } from './segments.ts';
 import type { Sighting } from './trial.ts';
-import { isBlank, pathKey, type Setting } from './values.ts';
+import { isBlank, parentKey, type Setting } from './values.ts';
 
 /** What gave one character of an image's name. */
 export type Origin =
@@ -32,9 +32,9 @@ function roleAt(image: string, offset: number): Role {
 
 /** An empty key for `role` beside those that gave the name. */
 export function blankBeside(probe: Probe, segments: Segment[], role: Role): Setting | undefined {
-  const parents = segments.map(({ setting }) => pathKey(setting.path.slice(0, -1))).toReversed();
+  const parents = segments.map(({ setting }) => parentKey(setting.path)).toReversed();
   const blanks = probe.values().winners.filter(({ path, value }) => isBlank(value) && roleOf(path) === role);
-  return parents.flatMap((parent) => blanks.filter(({ path }) => pathKey(path.slice(0, -1)) === parent))[0];
+  return parents.flatMap((parent) => blanks.filter(({ path }) => parentKey(path) === parent))[0];
 }
 
 function blankAt(probe: Probe, { found, resource }: Sighting, segments: Segment[], offset: number): Origin | undefined {

@@ -8,12 +8,14 @@ import { withMarker } from '../markers.ts';
 import { entryOf, overridesOf, spotOf } from './overrides.ts';
 import { mayBeIn, printedIn, type Segment, segmentByText, segmentEndingAt } from './segments.ts';
 import { type Change, runTrial, type Sighting, type Trial } from './trial.ts';
-import { type Setting, valuesOf } from './values.ts';
+import { isInList, type Setting, valuesOf } from './values.ts';
 
 /** Where the markers went. */
 interface Landings {
   /** By sighting, in the order of the name. */
   segments: Map<string, Segment[]>;
+  /** The settings that gave a part of an image. */
+  live: Set<Setting>;
   /** The settings whose marker is somewhere in the output, or made the chart fail. */
   used: Set<Setting>;
 }
@@ -26,6 +28,7 @@ export class Probe {
   readonly values = once(() => valuesOf(this.release));
   readonly overrides = once(() => overridesOf(this.release, this.values));
   readonly landings = once(() => this.#markAll());
+  readonly withoutOverrides = once(() => this.#undoAll());
   readonly names: string[];
 
   constructor(
@@ -42,6 +45,21 @@ export class Probe {
 
   wins(setting: Setting): boolean {
     return this.values().winnerAt(setting.path) === setting;
+  }
+
+  isOverride(setting: Setting): boolean {
+    return setting.layer.author === 'user' || this.overrides().includes(setting);
+  }
+
+  defaultAt(path: Path): Setting | undefined {
+    return this.values()
+      .at(path)
+      .findLast((setting) => !this.isOverride(setting));
+  }
+
+  /** Takes an override back. */
+  reset({ path }: Setting): Change {
+    return { path, value: this.defaultAt(path)?.value ?? '' };
   }
 
   entryOf(setting: Setting): Entry {
@@ -77,7 +95,7 @@ export class Probe {
 
   async #markAll(): Promise<Landings> {
     const likely = this.values().winners.filter((setting) => this.names.some((image) => mayBeIn(image, setting)));
-    const landings: Landings = { segments: new Map(), used: new Set() };
+    const landings: Landings = { segments: new Map(), live: new Set(), used: new Set() };
     const pending = [unique([...this.overrides().filter((setting) => this.wins(setting)), ...likely])];
     for (const [index, settings] of pending.entries()) {
       const trial = settings.length > 0 && index < MAX_TRIALS ? await this.trial(this.marked(settings)) : undefined;
@@ -89,7 +107,14 @@ export class Probe {
     return landings;
   }
 
-  #record({ segments, used }: Landings, settings: Setting[], trial: Trial): void {
+  async #undoAll(): Promise<Trial | undefined> {
+    const { live } = await this.landings();
+    const own = [...live].filter((setting) => this.isOverride(setting));
+    const settings = [...this.overrides(), ...own].filter(({ path }) => !isInList(path));
+    return this.trial(settings.map((setting) => this.reset(setting)));
+  }
+
+  #record({ segments, live, used }: Landings, settings: Setting[], trial: Trial): void {
     for (const setting of trial.seen.flatMap((id) => settings[id] ?? [])) used.add(setting);
     const marked = new Map(trial.images.map((image) => [image.id, image]));
     for (const { id, found } of this.sightings) {
@@ -101,6 +126,7 @@ export class Probe {
           ? [segmentEndingAt(image, mark.end, setting)]
           : segmentByText(found.image, setting);
       });
+      for (const { setting } of landed) live.add(setting);
       segments.set(
         id,
         [...(segments.get(id) ?? []), ...landed].toSorted((a, b) => a.start - b.start),

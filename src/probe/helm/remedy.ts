@@ -9,7 +9,7 @@ import { spotOf } from './overrides.ts';
 import type { Probe } from './probe.ts';
 import type { Segment } from './segments.ts';
 import type { Sighting } from './trial.ts';
-import type { Setting } from './values.ts';
+import { isInList, type Setting } from './values.ts';
 
 const advice = (text: string): Remedy => ({ advice: text, edits: [] });
 
@@ -17,8 +17,7 @@ const advice = (text: string): Remedy => ({ advice: text, edits: [] });
 async function addressOf(probe: Probe, setting: Setting): Promise<Address | undefined> {
   const { layer, path } = setting;
   if (layer.secret) return undefined;
-  const inList = path.some((step) => typeof step === 'number');
-  const inPlace = layer.author === 'user' || inList;
+  const inPlace = layer.author === 'user' || isInList(path);
   return (await (inPlace ? spotOf(setting) : probe.placeFor(path)))?.address;
 }
 

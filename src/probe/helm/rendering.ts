@@ -1,3 +1,4 @@
+import { splitName } from '../../images/name.ts';
 import type { Slot } from '../../model/record.ts';
 import type { Rendering, Scanned } from '../../model/render.ts';
 import type { Target } from '../../model/target.ts';
@@ -16,6 +17,7 @@ async function slotOf(probe: Probe, sighting: Sighting): Promise<Slot> {
   const { kind, name, namespace } = sighting.resource;
   const { image, field, container } = sighting.found;
   const changed = await changedTagOf(probe, sighting);
+  const tagStart = splitName(image).repository.length;
   return {
     target: probe.target,
     resource: { kind, name, namespace },
@@ -25,7 +27,7 @@ async function slotOf(probe: Probe, sighting: Sighting): Promise<Slot> {
     group: `the chart ${probe.release.chart.name}`,
     changedTag: changed?.written,
     ...(await historyOf(probe, sighting)),
-    trace: (offset) => traceImage(probe, sighting, offset),
+    trace: (offset) => traceImage(probe, sighting, changed && offset >= tagStart ? changed.offset : offset),
     remedy: (wanted) => remedyFor(probe, sighting, wanted, changed),
   };
 }

@@ -42,16 +42,7 @@ async function trialWithout(probe: Probe, settings: Setting[], rivals: Setting[]
     changes.length + removed.length === 0
       ? undefined
       : probe.trial([...changes, ...removed, ...probe.marked(settings)]);
-  const reset = rivals
-    .filter(({ layer }) => layer.author === 'user')
-    .map(({ path }) => ({
-      path,
-      value:
-        probe
-          .values()
-          .at(path)
-          .findLast(({ layer }) => layer.author === 'default')?.value ?? '',
-    }));
+  const reset = rivals.filter((rival) => probe.isOverride(rival)).map((rival) => probe.reset(rival));
   return (await attempt(rivals.map(({ path }) => ({ path, value: '' })))) ?? attempt(reset);
 }
 

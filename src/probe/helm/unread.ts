@@ -5,27 +5,31 @@ import type { Meant } from './meant.ts';
 import { spotOf } from './overrides.ts';
 import type { Probe } from './probe.ts';
 import type { Reads } from './reads/survey.ts';
-import { pathKey, type Setting, settingsOf } from './values.ts';
+import { parentKey, pathKey, type Setting, settingsOf } from './values.ts';
 
 /** Whether the templates, in any branch, have no use for a key. `live` are the settings that gave parts of images. */
 export function isUnread(probe: Probe, reads: Reads, setting: Setting, meant: Meant[], live: Setting[]): boolean {
   const { path } = setting;
   const { chart, prefix } = scopeAt(probe.release.chart, path);
   const reach = reachOf(probe, reads, path);
-  // Nothing is known of a dependency that could not be had, and it could be the one that reads a global.
-  const isGlobal = path[prefix.length] === 'global';
-  const readers = isGlobal ? scopesOf(chart).map((scope) => scope.chart) : [chart];
-  if (reach === 'named' || readers.some(({ missing }) => missing)) return false;
+  if (reach === 'named' || chart.missing) return false;
 
-  const beside = (other: Setting) => pathKey(other.path.slice(0, -1)) === pathKey(path.slice(0, -1));
+  const isGlobal = path[prefix.length] === 'global';
+  const liveSlips = meant.filter((each) => live.some((other) => pathKey(other.path) === pathKey(each.path)));
+  // A dependency that could not be had may be the one that reads a global.
+  const hasUnseenReader = isGlobal && scopesOf(chart).some((scope) => scope.chart.missing);
+  if (hasUnseenReader && !liveSlips.some(({ slip }) => slip === 'spelling')) return false;
+
+  const beside = (other: Setting) => parentKey(other.path) === parentKey(path);
   if (isDeclared(probe, setting)) return reach === 'none' && (isGlobal || live.some(beside));
   if (reach === 'none') return true;
 
-  // The block is passed on whole, and yet the marker did not come out where that of the right key did.
-  const liveSlips = meant.filter((each) => live.some((other) => pathKey(other.path) === pathKey(each.path)));
+  // Values are passed on whole here. A slip shows in that the right key's marker came out, and this one's did not.
   const unheardOf = path.slice(prefix.length).some((step) => typeof step === 'string' && !reads.words.includes(step));
   if (reach === 'within') return unheardOf && liveSlips.length > 0;
-  return !isSwitchedOff(probe, path) && (unheardOf || liveSlips.length > 0);
+  // Where a chart loops over its values, the user names the blocks.
+  const mayBeOwnName = isSwitchedOff(probe, path) && meant.length === 0;
+  return liveSlips.length > 0 || (unheardOf && !mayBeOwnName);
 }
 
 /** Whether the value is written under an anchor's own key, and reaches the chart through an alias. */

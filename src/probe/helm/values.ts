@@ -33,6 +33,10 @@ export interface Values {
 
 export const pathKey = (path: Path): string => path.join('\0');
 
+export const parentKey = (path: Path): string => pathKey(path.slice(0, -1));
+
+export const isInList = (path: Path): boolean => path.some((step) => typeof step === 'number');
+
 export const isBlank = (value: unknown): boolean => value === '' || value === null || value === undefined;
 
 export function leavesOf(data: unknown, path: Path = []): { path: Path; value: Scalar }[] {

@@ -1,4 +1,3 @@
-import { unique } from '../../system/collections.ts';
 import { deadVerdict } from './dead.ts';
 import { readsOf } from './knowledge.ts';
 import { meantKeys } from './meant.ts';
@@ -25,11 +24,11 @@ function repeatsDefault(probe: Probe, { path, value, layer }: Setting): boolean 
 async function findDead(probe: Probe, suspects: Setting[]): Promise<Map<Setting, Verdict>> {
   const reads = suspects.length > 0 ? await readsOf(probe) : undefined;
   if (!reads) return new Map();
-  const { segments, used } = await probe.landings();
-  const live = unique([...segments.values()].flat().map(({ setting }) => setting));
+  const landings = await probe.landings();
+  const live = [...landings.live];
   const meant = new Map(suspects.map((setting) => [setting, meantKeys(probe, reads, setting)]));
   const unread = suspects.filter((setting) => isUnread(probe, reads, setting, meant.get(setting) ?? [], live));
-  const mayBeUsed = (setting: Setting) => used.has(setting) || !unread.includes(setting);
+  const mayBeUsed = (setting: Setting) => landings.used.has(setting) || !unread.includes(setting);
   const anchors = await Promise.all(unread.map((setting) => feedsAlias(setting, mayBeUsed)));
   const dead = await confirmUnused(
     probe,

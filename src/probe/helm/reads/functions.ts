@@ -34,19 +34,22 @@ function joined(args: Flow[], add: (text: string, next: string) => string, first
 const each = (names: string, model: Model) => names.split(' ').map((name) => [name, model] as const);
 
 const MODELS = new Map<string, Model>([
-  ...each('default coalesce or and concat compact uniq reverse deepCopy merge mergeOverwrite', (args) => ({
+  ...each('default coalesce or and deepCopy merge mergeOverwrite', (args) => ({
     result: args.flat(),
   })),
   // What is turned into text counts once it is printed, which a checksum never is.
-  ...each('toYaml toJson toPrettyJson toRawJson fromYaml fromJson omit pick unset without', ([first = []]) => ({
+  ...each('toYaml toJson toPrettyJson toRawJson fromYaml fromJson omit pick unset', ([first = []]) => ({
     result: first,
   })),
   ...each('sha1sum sha256sum adler32sum not eq ne lt le gt ge empty len keys', () => ({ result: OPAQUE })),
   ...each('kindIs kindOf typeIs typeOf', () => ({ result: OPAQUE })),
   ...each('index get', ([from, ...keys]) => ({ result: lookUp(from, keys) })),
-  ...each('list tuple', (args) => ({ result: listOf(args.flat()) })),
+  ...each('list tuple', (args) => ({ result: [{ fields: new Map(args.map((arg, index) => [String(index), arg])) }] })),
+  ...each('concat compact uniq reverse rest initial without slice', (args) => ({
+    result: listOf(field(args.flat(), UNKNOWN)),
+  })),
   ...each('first last', ([list = []]) => ({ result: field(list, UNKNOWN) })),
-  ...each('append prepend push', ([list = [], item = []]) => ({ result: [...list, ...listOf(item)] })),
+  ...each('append prepend push', ([list = [], item = []]) => ({ result: listOf([...field(list, UNKNOWN), ...item]) })),
   ['hasKey', ([from, ...keys]) => ({ result: lookUp(from, keys) })],
   ['dig', (args) => ({ result: [...lookUp(args.at(-1), args.slice(0, -2)), ...(args.at(-2) ?? [])] })],
   ['pluck', ([key = [], ...dicts]) => ({ result: listOf(lookUp(dicts.flat(), [key])) })],

@@ -2,7 +2,7 @@
 
 export type Term =
   | { kind: 'text'; text: string }
-  /** A function, or a number or `nil`. */
+  /** A function, or a word such as `nil`. */
   | { kind: 'word'; name: string }
   /** `.a.b` starts from `.`, `$x.a` from `$x`, and `(f x).a` from a pipeline. */
   | { kind: 'chain'; from: string | Pipeline; fields: string[] };
@@ -47,6 +47,7 @@ function actionsIn(text: string): string[][] {
 
 function termOf(token: string): Term {
   if (/^["`']/.test(token)) return { kind: 'text', text: token.slice(1, -1) };
+  if (/^\d+$/.test(token)) return { kind: 'text', text: token };
   if (!/^[.$]/.test(token)) return { kind: 'word', name: token };
   const [from, ...fields] = token.split('.');
   return { kind: 'chain', from: from || '.', fields: fields.filter(Boolean) };
