@@ -28,7 +28,7 @@ export async function inspect(options: CheckOptions): Promise<Inspection> {
 
   const reading = readings.head[0]!;
   if (!shard) return { ...reading, report: requireTargets(report) };
-  const run = hashOf([commit, verify, options.paths, reading.policy, head.revision.files]);
+  const run = hashOf([await head.repository.headCommit(), commit, verify, options.paths, reading.policy]);
   return { ...reading, report: { ...report, shard: { ...shard, run, judgement } } };
 }
 

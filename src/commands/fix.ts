@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import writeFileAtomic from 'write-file-atomic';
 import { type Repair, repair } from '../fix/repair.ts';
 import { gates } from '../model/report.ts';
+import { holdsSecret } from '../repo/source-lines.ts';
 import { plain } from '../report/plain.ts';
 import { counted, showPlace } from '../report/wording.ts';
+import { writeAtomically } from '../system/atomic.ts';
 import { NoVerdict } from '../system/errors.ts';
 import { type Arguments, checkOptions } from './arguments.ts';
 import { print, tell } from './terminal.ts';
@@ -13,7 +14,7 @@ function printDiff({ tree, edited }: Repair): void {
   for (const [file, bytes] of edited) {
     const [before, after] = [tree.bytes(file).toString(), bytes.toString()];
     // A Secret's lines may stand next to the changed ones.
-    const context = before.includes('Secret') ? 0 : 3;
+    const context = holdsSecret(before) ? 0 : 3;
     const patch = createTwoFilesPatch(`a/${file}`, `b/${file}`, before, after, undefined, undefined, {
       context,
       headerOptions: FILE_HEADERS_ONLY,
@@ -27,7 +28,7 @@ function write({ tree, edited, originals }: Repair): void {
     const location = tree.onDisk(file)!;
     if (!fs.readFileSync(location).equals(originals.get(file)!))
       throw new NoVerdict(`${file} changed meanwhile. Run fix again.`);
-    writeFileAtomic.sync(location, bytes);
+    writeAtomically(location, bytes);
   }
 }
 

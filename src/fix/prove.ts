@@ -21,12 +21,15 @@ const repositoryFault = ({ rule }: Finding) =>
 
 /** Whether an image that was in order is another afterwards, or one is gone. */
 function disturbsImages(before: Report, after: Report, overridesRepaired: boolean): boolean {
-  const faulty = new Set(before.findings.filter(isOpen).map(({ image }) => image));
+  const faulty = new Set(
+    before.findings.filter(isOpen).flatMap(({ image, targets }) => targets.map((target) => `${target} ${image}`)),
+  );
   const now = groupBy(after.images, slotOf);
   if (after.images.length < before.images.length) return true;
   if (overridesRepaired) return false;
   return before.images.some(
-    (old) => !faulty.has(old.image) && now.get(slotOf(old))?.every(({ image }) => image !== old.image),
+    (old) =>
+      !faulty.has(`${old.target} ${old.image}`) && now.get(slotOf(old))?.every(({ image }) => image !== old.image),
   );
 }
 

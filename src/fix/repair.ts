@@ -11,7 +11,7 @@ import { proves } from './prove.ts';
 
 export interface Repair {
   tree: Tree;
-  /** The new content of each file, by its real path. */
+  /** The new content of each file. */
   edited: Map<string, Buffer>;
   /** What each file held when its first edit was made. */
   originals: Map<string, Buffer>;
@@ -24,7 +24,7 @@ const editsOf = (finding: Finding) => finding.fix?.edits ?? [];
 const idOf = (finding: Finding) => JSON.stringify([finding.rule, finding.image, editsOf(finding)]);
 
 function withEdits({ tree, edited, originals }: Repair, findings: Finding[]): Map<string, Buffer> | undefined {
-  const edits = findings.flatMap(editsOf).map((edit) => ({ ...edit, file: tree.realPath(edit.file) }));
+  const edits = findings.flatMap(editsOf);
   const bytesOf = (file: string) => edited.get(file) ?? remember(originals, file, () => tree.bytes(file));
   const saved = rewrite(edits, (file) => decodeText(bytesOf(file)))?.map(
     ({ file, after }) => [file, savedLike(bytesOf(file), after)] as const,

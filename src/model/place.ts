@@ -58,6 +58,6 @@ export type Edit = Address &
     | { action: 'remove' }
     /** Adds a mapping to the list at `path`, which need not exist yet. */
     | { action: 'append'; value: Record<string, string> }
-    /** Changes text inside a scalar, such as one flag or one line of an embedded file. */
+    /** Changes text inside a scalar, such as one flag; with an empty path, anywhere in the file. */
     | { action: 'replace'; from: string; to: string }
   );

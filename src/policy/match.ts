@@ -17,13 +17,13 @@ function matcherFor(pattern: string): (text: string) => boolean {
 
 const lowerHost = (name: string) => name.replace(/^[^/]*/, (host) => host.toLowerCase());
 
-/** The normalised names that a prefix stands for. `docker.io/redis` is both an account and an official image. */
+/** The normalised names that a prefix stands for. `docker.io/redis` is an account or an image; `redis:7` a host or one. */
 function spellings(prefix: string): string[] {
   const bare = prefix.replace(/\/$/, '').replace(/^index\.docker\.io(?=\/|$)/, 'docker.io');
   const [first = ''] = bare.split('/', 1);
-  if (first !== 'localhost' && !/[.*?[{]|:\d+$/.test(first)) return [normalize(bare)];
-  const official = /^docker\.io\/[^/]+$/.test(bare) && !GLOB.test(bare);
-  return official ? [bare, normalize(bare)] : [lowerHost(bare)];
+  if (first !== 'localhost' && !/^[^:]*[.*?[{]|:\d+$/.test(first)) return [normalize(bare)];
+  const ambiguous = /^(?:docker\.io\/[^/]+|[^/.]+:\d+)$/.test(bare) && !GLOB.test(bare);
+  return ambiguous ? [bare, normalize(bare)] : [lowerHost(bare)];
 }
 
 /** Whether the normalised image is `pattern`, or lies below it by whole segments. */

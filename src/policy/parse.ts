@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { parseDocument, visit } from 'yaml';
+import { isScalar, parseAllDocuments, visit } from 'yaml';
 import { type Path, showPath } from '../model/place.ts';
 import { isMapping } from '../model/resource.ts';
 import { messageOf, NoVerdict } from '../system/errors.ts';
@@ -12,7 +12,11 @@ import { policySchema } from './schema.ts';
 const TYPE_NAMES: Record<string, string> = { Array: 'a list', Object: 'a mapping', string: 'text' };
 
 function readData(file: string, text: string): unknown {
-  const document = parseDocument(text, { merge: true, prettyErrors: false });
+  const [document, second] = parseAllDocuments(text, { merge: true, prettyErrors: false }).filter(
+    ({ contents, errors }) => errors.length > 0 || !isScalar(contents) || contents.value !== null,
+  );
+  if (!document) return {};
+  if (second) throw new NoVerdict(`${file}:${positionAt(text, second.range[0]).line}: a policy is one YAML document.`);
   const [error] = document.errors;
   if (error) throw new NoVerdict(`${file}:${positionAt(text, error.pos[0]).line}: ${error.message}`);
   visit(document, {
@@ -22,7 +26,7 @@ function readData(file: string, text: string): unknown {
     },
   });
   try {
-    return document.toJS() ?? {};
+    return document.toJS();
   } catch (cause) {
     throw new NoVerdict(`${file}:1: ${messageOf(cause)}`);
   }

@@ -43,7 +43,10 @@ const chartTarget = v.strictObject({
 
 const target = oneOf({
   chart: chartTarget,
-  kustomize: v.strictObject({ kustomize: described(text, "A kustomization's folder") }),
+  kustomize: v.strictObject({
+    kustomize: described(text, "A kustomization's folder"),
+    unrestricted: v.optional(described(v.boolean(), 'Builds as --load-restrictor LoadRestrictionsNone does')),
+  }),
   manifests: v.strictObject({ manifests: described(text, 'A file, folder or glob') }),
   helmfile: v.strictObject({ helmfile: described(text, 'A helmfile'), environment: v.optional(text) }),
 });

@@ -28,6 +28,8 @@ const CONTROL_LINE =
 
 const WORKLOADS_WITH_SELECTOR = new Set(['Deployment', 'DaemonSet', 'StatefulSet', 'ReplicaSet']);
 
+export const configuresTool = ({ group }: Resource): boolean => TOOL_GROUPS.has(group);
+
 export const mayHoldManifests = (text: string): boolean => text.includes('apiVersion') && text.includes('kind');
 
 /** For text that cannot be parsed: whether it was meant to be a manifest. */
@@ -37,9 +39,9 @@ export const looksLikeManifest = (text: string): boolean =>
 export const isTemplate = (text: string): boolean => CONTROL_LINE.test(text);
 
 /** Whether kubectl would send it to a cluster. An item of a list need not repeat its `apiVersion`. */
-export function isDeployable({ group, body, name }: Resource, inList: boolean): boolean {
+export function isDeployable({ body, name }: Resource, inList: boolean): boolean {
   const apiVersion = stringAt(body, 'apiVersion');
-  if ((apiVersion === undefined && !inList) || apiVersion === 'builtin' || TOOL_GROUPS.has(group)) return false;
+  if ((apiVersion === undefined && !inList) || apiVersion === 'builtin') return false;
   if (stringAt(body, 'metadata', 'annotations', 'config.kubernetes.io/local-config') === 'true') return false;
   return name !== '' || valueAt(body, ['spec']) !== undefined;
 }

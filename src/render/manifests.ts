@@ -10,7 +10,14 @@ import { fileLocator } from '../yaml/locate.ts';
 import { readingFile } from '../yaml/parse.ts';
 import { type ReadResource, resourcesIn } from '../yaml/resources.ts';
 import { kustomizationIn } from './kustomize/file.ts';
-import { isDeployable, isTemplate, looksLikeManifest, looksLikePatch, mayHoldManifests } from './manifest-file.ts';
+import {
+  configuresTool,
+  isDeployable,
+  isTemplate,
+  looksLikeManifest,
+  looksLikePatch,
+  mayHoldManifests,
+} from './manifest-file.ts';
 import { isRetiredRevision, ownerOf } from './owners.ts';
 import { detached } from './scan.ts';
 import { literalSlot } from './slot.ts';
@@ -25,12 +32,11 @@ function scanFile(tree: Tree, file: string, discovered: boolean, scanner: Render
   const result: FileScan = { scanned: [], failures: [], notes: [] };
   const text = tree.text(file);
   if (discovered && !mayHoldManifests(text)) return result;
-  const isDeployed = (resource: ReadResource) =>
-    !isRetiredRevision(resource) &&
-    (!discovered ||
-      scanner.skip(resource) ||
-      (isDeployable(resource, resource.prefix.length > 0) &&
-        !(looksLikePatch(resource) && kustomizationIn(tree, dirOf(file)))));
+  const isManifest = (resource: ReadResource) =>
+    !configuresTool(resource) &&
+    (scanner.skip(resource) || isDeployable(resource, resource.prefix.length > 0)) &&
+    !(looksLikePatch(resource) && kustomizationIn(tree, dirOf(file)));
+  const isDeployed = (resource: ReadResource) => !isRetiredRevision(resource) && (!discovered || isManifest(resource));
 
   for (const [document, range] of splitDocuments(text).entries()) {
     try {

@@ -25,6 +25,8 @@ export interface Repository {
   /** The URLs of the git remotes. */
   remotes(): Promise<string[]>;
   tags(): Promise<string[]>;
+  /** Empty where there is no commit. */
+  headCommit(): Promise<string>;
 }
 
 /** The nearest folder that has a `.git`. Asking git would cost a process before any other can start. */
@@ -96,5 +98,7 @@ export async function openRepository(cwd: string): Promise<Repository> {
     return [...stdout.toString().matchAll(/^\S+ (.+)$/gm)].map(([, url]) => url!);
   });
   const tags = once(async () => (await git(root, [...gitOptions, 'tag', '--list'])).split('\n').slice(0, -1));
-  return { root, isClone: clone !== undefined, head, listing, mentioning, workingTree, at, remotes, tags };
+  const headCommit = async () =>
+    (await tryGit(root, [...gitOptions, 'rev-parse', '--verify', '--quiet', 'HEAD'])).stdout.toString().trim();
+  return { root, isClone: clone !== undefined, head, listing, mentioning, workingTree, at, remotes, tags, headCommit };
 }

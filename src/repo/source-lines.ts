@@ -17,6 +17,8 @@ const secretRanges = perText((text) =>
     : [],
 );
 
+export const holdsSecret = (text: string): boolean => secretRanges(text).length > 0;
+
 /** By text alone, so that it holds for a document that cannot be parsed too. */
 export const isInSecret = (text: string, offset: number): boolean =>
   secretRanges(text).some(({ start, end }) => offset >= start && offset <= end);

@@ -53,7 +53,8 @@ function specOf(entry: PolicyTarget, at: Locator, tree: Tree): Spec {
     if ('chart' in entry) return chartSpec(entry, at);
     if ('manifests' in entry) return manifestsSpec(entry.manifests, tree);
     if ('helmfile' in entry) return { kind: 'helmfile', file: pathOf(entry.helmfile), environment: entry.environment };
-    return { kind: 'kustomize', dir: pathOf(entry.kustomize.replace(/(^|\/)kustomization\.ya?ml$/, '')) };
+    const dir = pathOf(entry.kustomize.replace(/(^|\/)kustomization\.ya?ml$/, ''));
+    return { kind: 'kustomize', dir, unrestricted: entry.unrestricted };
   } catch (error) {
     if (!(error instanceof RenderError)) throw error;
     return { kind: 'unknown', reason: error.message };

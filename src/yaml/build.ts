@@ -65,7 +65,8 @@ export class Builder {
 
   #alias(name: string, end: number): unknown {
     const anchor = this.#anchors.get(name);
-    if (!anchor) throw this.#fault(`the alias *${name} has no anchor before it`, end);
+    // The name is not shown, as it may be an unquoted password.
+    if (!anchor) throw this.#fault('a value starts with *, but no anchor has that name; quote it', end);
     this.#nodes += anchor.nodes;
     this.#aliased += anchor.nodes;
     if (this.#aliased > LIMITS.aliasedNodes) {

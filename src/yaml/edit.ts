@@ -2,7 +2,8 @@ import { stringify } from 'yaml';
 import type { Edit, Path } from '../model/place.ts';
 import { isMapping } from '../model/resource.ts';
 import type { Span } from './build.ts';
-import { endOfLine, startOfLine } from './lines.ts';
+import type { Range } from './documents.ts';
+import { endOfLine, occurrences, startOfLine } from './lines.ts';
 import { documentRanges, reach, type Reached } from './nodes.ts';
 import { parseValue } from './parse.ts';
 
@@ -12,8 +13,6 @@ export interface Splice {
   end: number;
   text: string;
 }
-
-const NAME_CHARACTER = /[\w./:@-]/;
 
 const lineBreakOf = (text: string) => (text[text.indexOf('\n') - 1] === '\r' ? '\r\n' : '\n');
 const columnOf = (text: string, offset: number) => offset - startOfLine(text, offset);
@@ -82,19 +81,28 @@ function put(text: string, reached: Reached, leaf: unknown): Splice | undefined 
 }
 
 /** Replaces `from` wherever it stands as a whole name. */
+function replaceNames(text: string, { start, end }: Range, from: string, to: string): Splice | undefined {
+  const written = text.slice(start, end);
+  const offsets = occurrences(written, from).filter((at) => {
+    const afterEscape = written[at - 2] === '\\';
+    return !/[\w.-]/.test(written[at + from.length] ?? '') && (afterEscape || !/[\w./:@-]/.test(written[at - 1] ?? ''));
+  });
+  if (from === '' || offsets.length === 0) return undefined;
+  const between = offsets.slice(1).map((at, index) => written.slice(offsets[index]! + from.length, at));
+  return {
+    start: start + offsets[0]!,
+    end: start + offsets.at(-1)! + from.length,
+    text: ['', ...between, ''].join(to),
+  };
+}
+
 function replaceIn(text: string, reached: Reached, from: string, to: string): Splice | undefined {
   const { span, shift } = reached;
-  const [start, end] = [shift + span.start, shift + span.end];
-  const written = text.slice(start, end);
+  const range = { start: shift + span.start, end: shift + span.end };
   const isBlock = span.style === 'literal' || span.style === 'folded';
-  if (!isBlock && (span.value === from || written === from)) return overwrite(text, reached, to);
-  if (span.children || from === '') return undefined;
-  const replaced = written.replaceAll(from, (match, at: number) => {
-    const continues = /[\w.-]/.test(written[at + from.length] ?? '');
-    const afterEscape = written[at - 2] === '\\';
-    return continues || (NAME_CHARACTER.test(written[at - 1] ?? '') && !afterEscape) ? match : to;
-  });
-  return replaced === written ? undefined : { start, end, text: replaced };
+  if (!isBlock && (span.value === from || text.slice(range.start, range.end) === from))
+    return overwrite(text, reached, to);
+  return span.children ? undefined : replaceNames(text, range, from, to);
 }
 
 function remove(text: string, { span, shift, parent }: Reached): Splice | undefined {
@@ -113,6 +121,9 @@ function remove(text: string, { span, shift, parent }: Reached): Splice | undefi
 
 /** The smallest change of `text` that makes the edit, so comments and layout stay. Undefined if there is none. */
 export function spliceFor(text: string, edit: Edit): Splice | undefined {
+  if (edit.action === 'replace' && edit.path.length === 0) {
+    return replaceNames(text, { start: 0, end: text.length }, edit.from, edit.to);
+  }
   const reached = reach(text, edit.document, edit.path);
   if (edit.action === 'set' || edit.action === 'append') {
     const leaf = edit.action === 'set' ? edit.value : [edit.value];

@@ -45,7 +45,8 @@ export function readEvents(document: string, shape: string): Events {
       const padding = paddingFor(shape, error.reason, position);
       const fault = new Fault(error.reason, written(position));
       if (padding?.length === INDENT) firstFault ??= new Fault('a quote or bracket is not closed', fault.offset);
-      const stuck = position >= shape.length - 1 || paddings.length * shape.length > REPARSED_CHARACTERS;
+      const tooCostly = paddings.length * shape.length > REPARSED_CHARACTERS;
+      const stuck = tooCostly || position >= shape.length - 1 || padding?.at === (paddings.at(-1)?.at ?? -1);
       if (stuck || !padding) throw (stuck || /flow/.test(error.reason) ? firstFault : undefined) ?? fault;
       paddings.push(padding);
       [source, shape] = [pad(source, padding), pad(shape, padding)];

@@ -24,3 +24,10 @@ export function endOfLine(text: string, offset: number): number {
   if (end === -1) return text.length;
   return text[end - 1] === '\r' ? end - 1 : end;
 }
+
+export function occurrences(text: string, wanted: string): number[] {
+  const found: number[] = [];
+  for (let at = text.indexOf(wanted); at !== -1 && wanted !== ''; at = text.indexOf(wanted, at + wanted.length))
+    found.push(at);
+  return found;
+}

@@ -1,17 +1,11 @@
 import type { Locator, Path, Place, Spot } from '../model/place.ts';
 import type { Tree } from '../model/tree.ts';
-import { positionAt } from './lines.ts';
+import { occurrences, positionAt } from './lines.ts';
 import { documentRanges, reach, type Reached } from './nodes.ts';
 
 type Within = Parameters<Locator>[1];
 
 export const placeAt = (file: string, text: string, offset: number): Place => ({ file, ...positionAt(text, offset) });
-
-function occurrences(text: string, wanted: string): number[] {
-  const found: number[] = [];
-  for (let at = text.indexOf(wanted); at !== -1; at = text.indexOf(wanted, at + 1)) found.push(at);
-  return found;
-}
 
 /** Indentation and escapes shift offsets, but the nth occurrence in the value is the nth as written. */
 function offsetWithin(written: string, value: unknown, { text, offset = 0 }: NonNullable<Within>): number | undefined {

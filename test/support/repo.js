@@ -20,7 +20,8 @@ export function runNode(script, args, { cwd, env, input, onStart } = {}) {
   return new Promise((resolve, reject) => {
     const child = spawn(process.execPath, [script, ...args], { cwd, env: { PATH, ...env } });
     const output = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+    for (const name of ['stdout', 'stderr'])
+      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
     child.stdin.on('error', () => {}).end(input);
     child.on('error', reject).on('close', (exit) => resolve({ exit, ...output }));
     onStart?.(child);
@@ -76,4 +77,14 @@ export function makeRepo(files = {}) {
   repo.git('init', '-q', '-b', 'main');
   repo.commit(files);
   return repo;
+}
+
+/** A folder for PATH, in which `name` is a shell script. `$REAL` is the program that it stands in for. */
+export function withProgram(name, script) {
+  const dir = tempDir();
+  const real = PATH.split(path.delimiter)
+    .map((folder) => path.join(folder, name))
+    .find(fs.existsSync);
+  fs.writeFileSync(path.join(dir, name), `#!/bin/sh\nREAL=${real}\n${script}\n`, { mode: 0o755 });
+  return dir;
 }
