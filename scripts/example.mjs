@@ -13,7 +13,7 @@ await provide('helm', 'kustomize');
 // In place, the example would count as a folder of this repository, and its own policy would not apply.
 const copy = fs.mkdtempSync(path.join(os.tmpdir(), 'imagegate-example-'));
 fs.cpSync(path.join(ROOT, 'examples/queue-proxy'), copy, { recursive: true });
-const args = [path.join(ROOT, 'dist/cli.js'), 'check', ...process.argv.slice(2)];
+const args = [fs.realpathSync(path.join(ROOT, 'dist/cli.js')), 'check', ...process.argv.slice(2)];
 const { status } = spawnSync(process.execPath, args, { cwd: copy, stdio: 'inherit' });
 fs.rmSync(copy, { recursive: true });
 

@@ -1,12 +1,14 @@
 import net from 'node:net';
 import { stringAt } from '../model/resource.ts';
 import type { TlsFiles } from '../net/connection.ts';
-import { jsonOf, request, type Response } from '../net/http.ts';
+import { request } from '../net/http.ts';
 import { basicAuthorization } from '../net/login.ts';
+import { jsonOf, type Response } from '../net/response.ts';
 import { onwardUrl } from '../net/url.ts';
 import type { Credential } from './credentials.ts';
 
-export type Challenge = { scheme: 'basic' } | { scheme: 'bearer'; realm: URL; service?: string; trusted: boolean };
+export type Challenge =
+  { scheme: 'basic' } | { scheme: 'bearer'; realm: URL; service?: string; scope?: string; trusted: boolean };
 
 /**
  * The registry names its token service, but the login goes there only within the registry's own domain, as from
@@ -21,6 +23,7 @@ export function sharesDomain(registry: string, realm: string): boolean {
 }
 
 export function challengeOf(response: Response): Challenge | undefined {
+  if (response.status !== 401) return undefined;
   const header = response.header('www-authenticate') ?? '';
   const bearer = header.search(/\bbearer /i);
   if (bearer === -1) return /\bbasic\b/i.test(header) ? { scheme: 'basic' } : undefined;
@@ -32,22 +35,22 @@ export function challengeOf(response: Response): Challenge | undefined {
   if (!address) return undefined;
   const realm = onwardUrl(address, response.url);
   const trusted = sharesDomain(response.url.hostname, realm.hostname);
-  return { scheme: 'bearer', realm, service: parameter('service'), trusted };
+  return { scheme: 'bearer', realm, service: parameter('service'), scope: parameter('scope'), trusted };
 }
 
 /** The `Authorization` header that answers a challenge for pulling one repository, if there is any to give. */
 export async function authorize(
   challenge: Challenge,
   repository: string,
-  credential: Credential | undefined,
-  tls: TlsFiles,
+  credential?: Credential,
+  tls?: TlsFiles,
 ): Promise<string | undefined> {
   const basic = credential && 'password' in credential ? basicAuthorization(credential) : undefined;
   if (challenge.scheme === 'basic') return basic;
   if (credential && 'registryToken' in credential) return `Bearer ${credential.registryToken}`;
 
-  const { realm, service, trusted } = challenge;
-  const asked = { scope: `repository:${repository}:pull`, ...(service ? { service } : {}) };
+  const { realm, service, scope = `repository:${repository}:pull`, trusted } = challenge;
+  const asked = { scope, ...(service ? { service } : {}) };
   let response: Response;
   if (trusted && credential && 'identityToken' in credential) {
     const grant = { grant_type: 'refresh_token', refresh_token: credential.identityToken, client_id: 'imagegate' };

@@ -1,5 +1,8 @@
 import type { TlsFiles } from '../net/connection.ts';
-import { codeOf, refusal, request, type RequestOptions, type Response } from '../net/http.ts';
+import type { RequestOptions } from '../net/exchange.ts';
+import { codeOf } from '../net/host.ts';
+import { request } from '../net/http.ts';
+import { refusal, type Response } from '../net/response.ts';
 import { isLoopback } from '../net/url.ts';
 import { once, remember } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
@@ -52,8 +55,7 @@ export class Registry {
     return secure.origin;
   });
 
-  #authorization(repository: string): Promise<string | undefined> | undefined {
-    const challenge = this.#challenge;
+  #authorization(repository: string, challenge: Challenge | undefined): Promise<string | undefined> | undefined {
     if (!challenge) return undefined;
     return remember(this.#authorizations, repository, async () =>
       authorize(challenge, repository, (await this.#login()).credential, this.#tls),
@@ -81,15 +83,19 @@ export class Registry {
       return request(`${origin}/v2/${repository}/${suffix}`, { ...options, authorization, tls: this.#tls });
     };
 
-    const used = this.#authorization(repository);
+    const used = this.#authorization(repository, this.#challenge);
     let response = await send(used);
-    // Only the registry itself can ask for its login, not a host that it redirects to.
-    const challenge = response.status === 401 && response.url.origin === origin ? challengeOf(response) : undefined;
-    if (challenge) {
-      this.#challenge = challenge;
+    const challenge = challengeOf(response);
+    if (challenge && response.url.origin === origin) {
+      this.#challenge = challenge.scheme === 'bearer' ? { ...challenge, scope: undefined } : challenge;
       // The token may have expired. Requests that shared it share its successor too.
       if (this.#authorizations.get(repository) === used) this.#authorizations.delete(repository);
-      response = await send(this.#authorization(repository));
+      response = await send(this.#authorization(repository, challenge));
+    }
+    // A registry can redirect to another, which gets an anonymous token and never the login.
+    const onward = response.url.origin === origin ? undefined : challengeOf(response);
+    if (onward?.scheme === 'bearer') {
+      response = await request(response.url.href, { ...options, authorization: await authorize(onward, repository) });
     }
     if (response.status === 401 || response.status === 403) throw await this.#explained(refusal(response));
     return response;

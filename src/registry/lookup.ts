@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Name } from '../images/name.ts';
-import { refusal, REQUESTS_PER_HOST } from '../net/http.ts';
+import { REQUESTS_PER_HOST } from '../net/host.ts';
+import { refusal } from '../net/response.ts';
 import { remember } from '../system/collections.ts';
 import { messageOf } from '../system/errors.ts';
 import { registryAt } from './client.ts';

@@ -1,15 +1,17 @@
-import { isMapping, listAt, stringAt, valueAt } from '../model/resource.ts';
+import { isMapping, listAt, type Mapping, stringAt, valueAt } from '../model/resource.ts';
+import type { RequestOptions } from '../net/exchange.ts';
 import { helmRepositories } from '../net/helm-config.ts';
-import { download, type RequestOptions } from '../net/http.ts';
+import { download } from '../net/http.ts';
 import { basicAuthorization, loginInUrl } from '../net/login.ts';
 import { checkedUrl } from '../net/url.ts';
 import { remember } from '../system/collections.ts';
+import { messageOf } from '../system/errors.ts';
 import { LIMITS } from '../system/limits.ts';
 import { nearest } from '../system/nearest.ts';
-import { parseValue, YamlError } from '../yaml/parse.ts';
+import { parseValue } from '../yaml/parse.ts';
 import { decodeText } from '../yaml/text.ts';
+import { Absent } from './absent.ts';
 import type { ChartOrigin } from './chart.ts';
-import { showUrl } from './redirect.ts';
 import { requireVersion } from './versions.ts';
 
 /** The address of each version of each chart. */
@@ -32,19 +34,19 @@ function urlIn(repo: string, relative: string): URL {
   return new URL(relative, base);
 }
 
-function entriesOf(text: string): unknown {
+function entriesOf(text: string): Mapping {
   try {
-    return valueAt(parseValue(text), ['entries']);
-  } catch (error) {
-    if (error instanceof YamlError) return undefined;
-    throw error;
+    const entries = valueAt(parseValue(text), ['entries']);
+    if (isMapping(entries)) return entries;
+  } catch (cause) {
+    throw new Error(`its index.yaml cannot be read: ${messageOf(cause)}`, { cause });
   }
+  throw new Error('its index.yaml lists no charts');
 }
 
 async function readIndex(repo: string): Promise<Index> {
   const url = urlIn(repo, 'index.yaml');
   const entries = entriesOf(decodeText(await download(url.href, { ...accessTo(repo, url), compressed: true })));
-  if (!isMapping(entries)) throw new Error(`${showUrl(url.href)} is not the index of a chart repository`);
   const versionsOf = (name: string) =>
     listAt(entries, name).flatMap((entry): [string, string][] => {
       const address = stringAt(entry, 'urls', 0);
@@ -59,7 +61,7 @@ export async function indexedChart(repo: string, name: string): Promise<ChartOri
   const addresses = index.get(name);
   if (!addresses) {
     const similar = nearest(name, index.keys());
-    throw new Error(`the repository's index has no such chart${similar ? ` (the nearest is ${similar})` : ''}`);
+    throw new Absent(`the repository's index has no such chart${similar ? ` (the nearest is ${similar})` : ''}`);
   }
   return {
     resolve: async (wanted) => requireVersion([...addresses.keys()], wanted, "the repository's index"),

@@ -6,6 +6,7 @@ import { type GitOptions, tryGit } from '../repo/git.ts';
 import { remember } from '../system/collections.ts';
 import { scratchDir } from '../system/scratch.ts';
 import { onShutdown } from '../system/shutdown.ts';
+import { Absent } from './absent.ts';
 import { SCP_STYLE, showUrl } from './redirect.ts';
 import { latest, NOT_CACHED, shelfFor } from './store.ts';
 import { pickVersion } from './versions.ts';
@@ -27,6 +28,8 @@ const NO_REPOSITORY = Object.fromEntries(
   ['DIR', 'WORK_TREE', 'INDEX_FILE', 'OBJECT_DIRECTORY', 'COMMON_DIR'].map((name) => [`GIT_${name}`, undefined]),
 );
 
+const GIT_SECONDS = 300;
+
 const checkouts = new Map<string, Promise<string>>();
 
 /** A URL from the repository's content: never a local path, a remote helper or an option. */
@@ -36,7 +39,7 @@ export function untrustedRemote(url: string): Remote {
 }
 
 async function gitIn(dir: string, args: string[], env: GitOptions['env'] = {}): Promise<string> {
-  const result = await tryGit(dir, args, { env: { ...NO_REPOSITORY, ...env } });
+  const result = await tryGit(dir, args, { env: { ...NO_REPOSITORY, ...env }, seconds: GIT_SECONDS });
   if (!result.ok) throw new Error(`git ${args[0]} failed: ${result.stderr.replaceAll(/\S+/g, showUrl)}`);
   return result.stdout.toString().trim();
 }
@@ -93,7 +96,7 @@ async function unpack(gitDir: string, commit: string, shelf: string): Promise<vo
 async function fetchCommit(remote: Remote, ref: string, shelf: string): Promise<string> {
   const refs = COMMIT.test(ref) ? new Map([[ref, ref]]) : await listRefs(remote, ref);
   const name = findRef(refs, ref);
-  if (name === undefined && !SHORT_COMMIT.test(ref)) throw new Error('the repository has no such branch or tag');
+  if (name === undefined && !SHORT_COMMIT.test(ref)) throw new Absent('the repository has no such branch or tag');
   const id = refs.get(name ?? '') ?? ref;
   if (fs.existsSync(path.join(shelf, id))) return id;
 

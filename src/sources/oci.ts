@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { parseName } from '../images/name.ts';
 import { listAt, stringAt } from '../model/resource.ts';
-import { bodyOf, jsonOf, refusal } from '../net/http.ts';
+import { bodyOf, jsonOf, refusal } from '../net/response.ts';
 import { type Registry, registryAt } from '../registry/client.ts';
 import { remember } from '../system/collections.ts';
 import { LIMITS } from '../system/limits.ts';

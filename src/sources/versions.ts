@@ -1,4 +1,6 @@
 import semver, { type SemVer } from 'semver';
+import { unique } from '../system/collections.ts';
+import { Absent } from './absent.ts';
 
 /** Helm also takes `v1.2` and `2024.01.5` for versions. */
 function parseVersion(text: string): SemVer | null {
@@ -40,7 +42,7 @@ export function pickVersion(available: string[], wanted = '*'): string | undefin
 export function requireVersion(available: string[], wanted: string | undefined, holder: string): string {
   const picked = pickVersion(available, wanted);
   if (picked !== undefined) return picked;
-  const newest = newestFirst(available).map(({ text }) => text);
-  if (newest.length === 0) throw new Error(`${holder} has no version of it`);
-  throw new Error(`${holder} has no such version (its newest: ${newest.slice(0, 3).join(', ')})`);
+  const newest = newestFirst(unique(available)).map(({ text }) => text);
+  if (newest.length === 0) throw new Absent(`${holder} has no version of it`);
+  throw new Absent(`${holder} has no such version (its newest: ${newest.slice(0, 3).join(', ')})`);
 }

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { makeRepo, tempDir } from '../support/repo.js';
 import {
@@ -168,6 +169,12 @@ describe('an index', () => {
     expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
   });
 
+  test('is read when it comes compressed, and names the chart that was meant', async () => {
+    const packed = gzipSync(index('app.tgz').replace('"app"', '"apps"'));
+    const server = await serve((_, response) => response.writeHead(200, { 'content-encoding': 'gzip' }).end(packed));
+    expect(failure(await makeRepo(installs(server.url)).check())).toContain('no such chart (the nearest is apps)');
+  });
+
   test('cannot name a local file', async () => {
     const archive = await packChart(versioned());
     const server = await serve((_, response) => response.end(index(`file://${archive}`)));
@@ -219,7 +226,9 @@ describe('a folder in "sources"', () => {
     expect((await repo.check(['--offline'])).images).toEqual(['quay.io/acme/app:1.4.0']);
 
     repo.write(redirected('1.5.0', 'vendor'));
-    expect(failure(await repo.check(['--offline']))).toContain('has no such version (its newest: 1.4.0)');
+    expect(failure(await repo.check(['--offline']))).toContain(
+      'has no such version (its newest: 1.4.0). Correct the reference',
+    );
   });
 
   test('holds archives, outside the repository', async () => {

@@ -77,7 +77,7 @@ describe('another repository', () => {
   test('is never a local path', async () => {
     const result = await makeRepo(overlay(`file://${upstream().dir}//base?ref=main`)).check();
     expect(result.images).toEqual([]);
-    expect(result.exit).toBe(1);
+    expect(result.gating).toEqual([expect.stringMatching(/^render-failed/)]);
   });
 
   test('is redirected to a mirror, where a range picks among the tags', async () => {

@@ -163,6 +163,23 @@ describe('an answer that settles nothing', () => {
     expect(server.requests.length).toBeLessThanOrEqual(16);
   });
 
+  test('from a rate limit that lets some through is asked for until all are', async () => {
+    let asked = 0;
+    const server = await serve((_, response) => response.writeHead(++asked % 4 === 0 ? 200 : 429).end());
+    const result = await verify(running(server.host, ...Array.from({ length: 40 }, (_, tag) => `app:${tag}`)));
+    expect(result).toMatchObject({ exit: 0, gating: [] });
+  });
+
+  test('for one image leaves the others verified, and for all of them ends the asking', async () => {
+    const server = await serve((request, response) => response.writeHead(/broken/.test(request.url) ? 500 : 200).end());
+    const many = (name) => Array.from({ length: 200 }, (_, tag) => `${name}:${tag}`);
+    expect(rules(await verify(running(server.host, 'broken:1', ...many('app'))))).toEqual(['unverified-image']);
+
+    server.requests.length = 0;
+    expect(rules(await verify(running(server.host, ...many('broken'))))).toHaveLength(200);
+    expect(server.requests.length).toBeLessThan(200);
+  });
+
   test('to HEAD is followed by GET', async () => {
     const server = await serve((request, response) => response.writeHead(request.method === 'HEAD' ? 405 : 404).end());
     expect(rules(await verify(running(server.host, 'app:1')))).toEqual(['missing-image']);
@@ -222,6 +239,14 @@ describe('bearer tokens', () => {
     dockerLogin(repo.home, server.host);
     expect(doubt(await verify(repo))).toContain(`is not sent to ${server.service.host}`);
     expect(server.service.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+  });
+
+  test('are fetched without the login for a registry that another redirects to', async () => {
+    const behind = await tokenRegistry((authorization) => authorization === undefined);
+    const server = await serve(answering(307, { location: `${behind.url}/v2/a/manifests/1` }), { login: LOGIN });
+    const repo = running(server.host, 'a:1');
+    dockerLogin(repo.home, server.host);
+    expect((await verify(repo)).exit).toBe(0);
   });
 
   test('that the service does not know of are not a missing image', async () => {
