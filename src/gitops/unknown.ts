@@ -27,7 +27,9 @@ export function unknownFrom(heading: Heading, error: unknown): Declaration {
   if (!(error instanceof RenderError)) throw error;
   const { at = heading.at, reads } =
     error instanceof Unknowable ? error.clues : { reads: error.place && [error.place.file] };
-  return { name: heading.name, at, reads, spec: { kind: 'unknown', reason: error.message } };
+  // The finding names the object already.
+  const reason = error.message.replace(` of ${heading.name} `, ' ');
+  return { name: heading.name, at, reads, spec: { kind: 'unknown', reason } };
 }
 
 export async function orUnknown(heading: Heading, declare: () => Promise<Declaration[]>): Promise<Declaration[]> {

@@ -2,7 +2,6 @@ import { splitName } from '../../images/name.ts';
 import type { Locator } from '../../model/place.ts';
 import type { Mapping } from '../../model/resource.ts';
 import type { KustomizeEdits } from '../../model/target.ts';
-import { uneditable } from '../data.ts';
 import { componentsIn } from '../components.ts';
 import type { Field } from '../field.ts';
 import type { Content } from '../unknown.ts';
@@ -16,11 +15,11 @@ function imageEntry(text: string): Mapping {
   return { ...names, ...(tag && { newTag: tag }), ...(digest && { digest }) };
 }
 
-/** An entry of `images` is one string here, so it has no fields to edit, and a mapping cannot be added to the list. */
-function editsLocator(kustomize: Field): Locator {
-  return async (path, within) =>
-    path[0] === 'images' ? uneditable(await kustomize.at(path.slice(0, 2))) : kustomize.at(path, within);
-}
+/** An entry of `images` is one string here, so all its fields are in one place. */
+const editsLocator =
+  (kustomize: Field): Locator =>
+  (path, within) =>
+    path[0] === 'images' ? kustomize.at(path.slice(0, 2)) : kustomize.at(path, within);
 
 export function kustomizeContent(source: Source, folder: Folder): Content {
   const kustomize = source.field.get('kustomize');

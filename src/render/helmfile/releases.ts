@@ -112,6 +112,8 @@ export async function declareReleases(
   const { tree, policy } = context;
   const variables = { ...policy.variables, ...policy.variants[target.variant ?? '']?.variables };
   const run = { tree, environment: spec.environment ?? 'default', variables, name: target.name };
-  const declared = statesIn(tree, spec.file).map((file) => releasesIn(file, run));
+  const declared = statesIn(tree, spec.file).map((file) =>
+    orUnknown({ name: file, at: fileLocator(tree, file) }, () => releasesIn(file, run)),
+  );
   return (await Promise.all(declared)).flat();
 }

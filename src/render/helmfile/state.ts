@@ -102,7 +102,8 @@ export class State {
       const staged = bases.map((base) => this.stage.add(this.textOf(base, whole)));
       return JSON.stringify({ ...values, ...(whole && rest), bases: staged });
     };
-    const defined = JSON.stringify({ environments: { [this.environment]: {} } });
+    // In block style, because Helmfile looks for a key at the start of a line.
+    const defined = `environments: ${JSON.stringify({ [this.environment]: {} })}`;
     return [defined, ...parts.map((part) => part.map(documentText).join('\n--- \n') || '{}')].join(PART_BREAK);
   }
 
@@ -152,6 +153,7 @@ export class State {
       return { ...vet(inertRelease(release, held)), description: held.mark(release) };
     };
     const environment = document.get('environments', this.environment);
+    const values = stage.addValues(environment.get('values'), mayBeMissing(environment, document));
     const templates = document
       .get('templates')
       .entries()
@@ -162,12 +164,9 @@ export class State {
       bases,
       values: {
         values: stage.addValues(document.get('values')),
-        environments: {
-          [this.environment]: {
-            ...pick(environment, ['mergeStrategy']),
-            values: stage.addValues(environment.get('values'), mayBeMissing(environment, document)),
-          },
-        },
+        environments: environment.isSet
+          ? { [this.environment]: { ...pick(environment, ['mergeStrategy']), values } }
+          : undefined,
       },
       rest: {
         ...vet(pick(document, SETTINGS)),
