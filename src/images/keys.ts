@@ -1,5 +1,3 @@
-import { remember } from '../system/collections.ts';
-
 /** What a setting's value is to an image's name. */
 export type Role = 'image' | 'registry' | 'repository' | 'name' | 'tag' | 'digest';
 
@@ -85,4 +83,12 @@ function interpret(key: string): Meaning {
 const MAX_KEY = 200;
 const meanings = new Map<string, Meaning>();
 
-export const meaningOf = (key: string): Meaning => remember(meanings, key, () => interpret(key.slice(-MAX_KEY)));
+export function meaningOf(key: string): Meaning {
+  const known = meanings.get(key);
+  if (known) return known;
+  // A string that was cut from a file would keep the whole file in memory.
+  const copy = structuredClone(key);
+  const meaning = interpret(copy.slice(-MAX_KEY));
+  meanings.set(copy, meaning);
+  return meaning;
+}
