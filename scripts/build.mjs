@@ -16,30 +16,22 @@ function sourceHash() {
   return hash.digest('hex').slice(0, 32);
 }
 
-/** @actions/core imports an HTTP client for OIDC. Declared free of side effects, it loads only where it is used. */
+/** Two modules of @actions/core that the Action never calls would load an HTTP client and more at every start. */
 const shakeUnused = {
   name: 'shake-unused',
-  setup({ onResolve, resolve }) {
-    onResolve({ filter: /./ }, async ({ path: name, importer, kind, resolveDir, pluginData }) => {
-      if (pluginData || !importer.includes(`${path.sep}@actions${path.sep}`)) return undefined;
-      return {
-        ...(await resolve(name, { importer, kind, resolveDir, pluginData: true })),
-        sideEffects: false,
-        pluginData: undefined,
-      };
-    });
-  },
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/(oidc-utils|platform)\.js$/ }, ({ path: name, resolveDir }) => ({
+      path: path.join(resolveDir, name),
+      sideEffects: false,
+    })),
 };
 
 const [folder] = process.argv.slice(2);
 const outdir = path.resolve(folder ?? path.join(ROOT, 'dist'));
-const entryPoints = { cli: 'src/cli.ts', index: 'src/action.ts' };
 
 const { metafile, outputFiles } = await build({
   absWorkingDir: ROOT,
-  entryPoints: Object.fromEntries(
-    Object.entries(entryPoints).filter(([, file]) => fs.existsSync(path.join(ROOT, file))),
-  ),
+  entryPoints: { cli: 'src/cli.ts', index: 'src/action.ts' },
   outdir,
   write: false,
   metafile: true,

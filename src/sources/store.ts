@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { writeAtomically } from '../system/atomic.ts';
 import { cacheDir } from '../system/cache-dir.ts';
 import { remember } from '../system/collections.ts';
 import { hashOf } from '../system/hash.ts';
@@ -19,7 +19,7 @@ const fetches = new Map<string, Promise<void>>();
 
 /** Fetches into `file` once in a run, for the head and the base alike. Another run sees all of it or nothing. */
 export const store = (file: string, fetch: () => Promise<Buffer | string>): Promise<void> =>
-  remember(fetches, file, async () => writeFileAtomic.sync(file, await fetch()));
+  remember(fetches, file, async () => writeAtomically(file, await fetch()));
 
 /** For what can change at its source: fetched anew when online, and as last seen when offline. */
 export async function latest(

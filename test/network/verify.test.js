@@ -5,7 +5,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { pod } from '../support/fixtures.js';
-import { makeRepo, PATH } from '../support/repo.js';
+import { DIST, makeRepo, PATH, ROOT } from '../support/repo.js';
 import { basic, dockerLogin, folderOf, LOGIN, registry, serve, startProgram, tool } from '../support/servers.js';
 import { certificate, messages, policy } from './support.js';
 
@@ -52,15 +52,28 @@ describe('against a registry', () => {
     expect(manifestRequests(server).map(({ url }) => url)).toEqual(['/v2/new/manifests/1']);
   });
 
-  test('the mirror list holds only what the mirror lacks', async () => {
-    const server = await registry();
-    await server.addImage('quay/acme/copied:1');
+  test('the mirror list holds only what the mirror lacks, and the documented loop copies it', async () => {
+    const [upstream, mirror] = [await registry(), await registry()];
+    await mirror.addImage('up/copied:1');
+    await upstream.addImage('tagged:1');
+    const names = [
+      'tagged:1',
+      `pinned@${await upstream.addImage('pinned:1')}`,
+      `both:1@${await upstream.addImage('both:1')}`,
+    ];
     const repo = makeRepo({
-      ...policy({ allow: [server.host], overrides: [{ from: 'quay.io', to: `${server.host}/quay` }] }),
-      'pod.yaml': pod('app', 'quay.io/acme/copied:1', 'quay.io/acme/wanted:1'),
+      ...policy({ allow: [mirror.host], overrides: [{ from: upstream.host, to: `${mirror.host}/up` }] }),
+      'pod.yaml': pod('app', ...['copied:1', ...names].map((name) => `${upstream.host}/${name}`)),
     });
     const { stdout } = await repo.run(['images', '--format', 'mirror', '--verify']);
-    expect(stdout).toBe(`quay.io/acme/wanted:1 ${server.host}/quay/acme/wanted:1\n`);
+    expect(stdout.match(/\/up\/\w+/g).toSorted()).toEqual(['/up/both', '/up/pinned', '/up/tagged']);
+
+    const [loop] = /^imagegate images .*crane copy.*$/m.exec(
+      fs.readFileSync(path.join(ROOT, 'docs/verify.md'), 'utf8'),
+    );
+    const command = loop.replace('imagegate', `"${process.execPath}" "${DIST}/cli.js"`);
+    await tool('sh', ['-c', command], { cwd: repo.dir });
+    expect(await verify(repo)).toMatchObject({ exit: 0, gating: [] });
   });
 
   const installed = PATH.split(path.delimiter).some((dir) => fs.existsSync(path.join(dir, 'docker-registry')));
