@@ -1,11 +1,11 @@
-import { below } from '../../model/place.ts';
+import { below, type Path } from '../../model/place.ts';
 import type { Entry } from '../../model/record.ts';
-import { stringAt } from '../../model/resource.ts';
+import { isMapping, stringAt } from '../../model/resource.ts';
 import type { Written } from '../../render/kustomize/fields.ts';
 import type { Layer } from '../../render/kustomize/layer.ts';
 import { matchesWhole } from './pattern.ts';
 import type { Route } from './route.ts';
-import { type Piece, preceded, slice, type Version, wholeOf } from './version.ts';
+import { type Piece, preceded, slice, type Version, versionOf, wholeOf } from './version.ts';
 
 const TAG_AND_DIGEST = String.raw`(:[\w.{}-]*)?(@sha256:[\w.{}-]*)?`;
 
@@ -14,8 +14,6 @@ export interface ImageEntry extends Written {
   layer: Layer;
   name: string;
   record: Entry;
-  /** Whether the history of an image shows it. */
-  used?: boolean;
 }
 
 export function imageEntry(written: Written, layer: Layer): ImageEntry {
@@ -39,6 +37,14 @@ export function matches({ name }: { name: string }, image: string): boolean {
   // A shortcut past the regular expression: a plain name must agree with the image wherever it has no dot.
   if (plain && ![...name].every((character, index) => character === '.' || character === image[index])) return false;
   return matchesWhole(name + TAG_AND_DIGEST, image);
+}
+
+/** The paths to the fields of `node` that are meant for an image, and that the entry matches. */
+export function fieldsMatching(entry: ImageEntry, node: unknown, path: Path = []): Path[] {
+  if (typeof node === 'string')
+    return /image|repository|reference/i.test(String(path.at(-1))) && matches(entry, node) ? [path] : [];
+  const children = Array.isArray(node) ? [...node.entries()] : isMapping(node) ? Object.entries(node) : [];
+  return children.flatMap(([step, child]) => fieldsMatching(entry, child, [...path, step]));
 }
 
 /** The fields that entries reach without `configurations`. */
@@ -75,3 +81,6 @@ export function resultsOf(entry: ImageEntry, version: Version): Piece[][] {
   const once = [...name, ...(old.tag.length > 0 ? [...old.tag, ...suffix] : preceded(':', suffix))];
   return [once, [...once, ...suffix]];
 }
+
+export const resultOn = (entry: ImageEntry, version: Version): string =>
+  versionOf(resultsOf(entry, version)[0]!, 0).value;

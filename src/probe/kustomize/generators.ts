@@ -8,14 +8,15 @@ import type { Fragment } from './route.ts';
 
 const keyed = (key: string, data: string, locate: Locator): Fragment => ({ pointer: ['data', key], data, locate });
 
-/** Locates in the text of a file from `start` on. It has no address, since only YAML can be edited. */
+/** Locates in the text of a file from `start` on. The file need not be YAML, so only text in it can be replaced. */
 const textLocator =
   ({ file, content, locatorOf }: InputFile, start: number): Locator =>
   async (_, within) => {
     if (file === undefined) return locatorOf(0)([]);
     const text = content.toString();
     const offset = text.indexOf(within?.text ?? '', start + (within?.offset ?? 0));
-    return { ...placeAt(file, text, Math.max(offset, start)), exact: true };
+    const address = within && { file, document: 0, path: [] };
+    return { ...placeAt(file, text, Math.max(offset, start)), exact: true, address };
   };
 
 function wholeFile(key: string, input: InputFile): Fragment {
@@ -36,10 +37,10 @@ const literals = ({ data, locate }: Written): Fragment[] =>
   pathsMatching(data, 'literals.*').map((path) => {
     const [key = '', ...rest] = (stringAt(data, ...path) ?? '').split('=');
     const value = rest.join('=').replace(/^(["'])([^]*)\1$/, '$2');
-    return keyed(key, value, async (inner, { text, offset = 0 } = { text: value }) => {
-      const spot = await locate(path, { text, offset: key.length + 1 + offset });
+    return keyed(key, value, async (inner, within) => {
+      const spot = await locate(path, { text: within?.text ?? value, offset: key.length + 1 + (within?.offset ?? 0) });
       // The scalar is `KEY=value`, so only text inside it can be replaced.
-      return inner.length === 0 ? spot : { ...placeOf(spot), exact: false };
+      return within && inner.length === 0 ? spot : { ...placeOf(spot), exact: inner.length === 0 };
     });
   });
 

@@ -12,13 +12,15 @@ const MAX_VERSIONS = 64;
 /** How many copies of a copy are followed. */
 const MAX_COPIES = 4;
 
+export type Moment = Version & { by: Change };
+
 /** How one field of the output came by its value. */
 export interface History {
   subject: Subject;
   route: Route;
   final: Version;
   /** What it held after each change that touched it, the oldest first. */
-  line: (Version & { by: Change })[];
+  line: Moment[];
 }
 
 export const isScalar = (value: unknown): boolean =>

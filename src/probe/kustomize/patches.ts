@@ -4,7 +4,7 @@ import type { Written } from '../../render/kustomize/fields.ts';
 import type { InputFile } from '../../render/kustomize/layer.ts';
 import { parseDocuments, YamlError } from '../../yaml/parse.ts';
 import type { Fragment } from './route.ts';
-import type { Selector } from './subject.ts';
+import type { Selector } from './selector.ts';
 
 export interface Patch {
   selector: Selector;

@@ -12,6 +12,8 @@ function compile(pattern: string): RE2JS | undefined {
   }
 }
 
+export const isPattern = (pattern: string): boolean => compile(pattern) !== undefined;
+
 /** Whether one of Go's regular expressions matches all of `text`. A broken one matches nothing. */
 export function matchesWhole(pattern: string, text: string): boolean {
   if (pattern === text) return true;

@@ -6,9 +6,8 @@ import { repositoryOf } from '../../overrides/names.ts';
 import { type ImageEntry, isReached, matches } from './entry.ts';
 import type { History } from './history.ts';
 import { spotOf } from './locate.ts';
-import type { Traced } from './traced.ts';
+import type { Built, Traced } from './traced.ts';
 import { slice } from './version.ts';
-import type { Walk } from './walk.ts';
 
 type Fields = Record<string, string>;
 
@@ -94,7 +93,7 @@ export async function remedyFor(
   traced: Traced,
   history: History,
   plain: Slot,
-  { root, entries }: Walk,
+  { walk: { root, entries }, images }: Built,
 ): Promise<Remedy> {
   const { image } = traced.found;
   const name = splitName(image).repository;
@@ -107,7 +106,10 @@ export async function remedyFor(
   const fields = fieldsFor(image, wanted ?? image);
   const own = [...entries.values()].filter(({ layer }) => layer === root);
   const misspelt = own.find((entry) => entry.name !== name && repositoryOf(entry.name) === repositoryOf(image));
-  if (misspelt && !misspelt.used) return changeEntry(misspelt, { name, ...fields });
+  const isUsed = images.some((other) =>
+    other.history?.line.some((moment) => moment.by.kind === 'image' && moment.by.entry === misspelt),
+  );
+  if (misspelt && !isUsed) return changeEntry(misspelt, { name, ...fields });
 
   const written = (await spotOf(history.final.pieces[0]!, name.length)).address !== undefined;
   const editable = wanted === undefined ? written || traced.upstream !== undefined : direct.edits.length > 0;

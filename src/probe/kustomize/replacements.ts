@@ -5,7 +5,8 @@ import type { Layer } from '../../render/kustomize/layer.ts';
 import { documentsIn } from './patches.ts';
 import { matchesWhole } from './pattern.ts';
 import { parseFieldPath, type Route } from './route.ts';
-import { selects, type Subject } from './subject.ts';
+import { selects } from './selector.ts';
+import type { Subject } from './subject.ts';
 import { type Piece, preceded, slice, type Version } from './version.ts';
 
 /** A copy from one field into another: a replacement, or a variable of `vars`. */
@@ -88,8 +89,10 @@ export function addReplacement(written: Written, subjects: Subject[], layer: Lay
       reach: (route) => fieldPaths.map((fieldPath) => restBelow(fieldPath, route)).find(Boolean),
       result: (value, old) => placed(taken(value, mappingAt(source, 'options')), old, mappingAt(target, 'options')),
     };
-    for (const subject of subjects) {
-      if (selects(mappingAt(target, 'select'), subject)) subject.changes.push({ kind: 'copy', replacement, layer });
+    const isRejected = (subject: Subject) =>
+      !subject.upstream && listAt(target, 'reject').some((selector) => selects(mappingAt(selector), subject));
+    for (const subject of subjects.filter((each) => selects(mappingAt(target, 'select'), each) && !isRejected(each))) {
+      subject.changes.push({ kind: 'copy', replacement, layer });
     }
   }
 }

@@ -6,7 +6,7 @@ import { uniqueBy } from '../../system/collections.ts';
 import type { History } from './history.ts';
 import { spotOf } from './locate.ts';
 import { remedyFor } from './remedy.ts';
-import { nameWhile, type Traced } from './traced.ts';
+import { type Built, nameWhile, type Traced } from './traced.ts';
 import { type Piece, pieceAt, slice } from './version.ts';
 import type { Walk } from './walk.ts';
 
@@ -73,16 +73,19 @@ async function traceAt(offset: number, traced: Traced, history: History, literal
 }
 
 /** `literal` is the slot as if the name were written out in one place. */
-export function slotOf(traced: Traced, literal: Slot, walk: Walk): Slot {
+export function slotOf(traced: Traced, literal: Slot, built: Built): Slot {
   const { history, upstream, found } = traced;
   const { target, resource, field } = literal;
   const untouched = !history || history.final.change === 0;
   const plain = upstream && untouched ? { ...upstream, target, resource, field } : literal;
   if (!history) return plain;
-  const remedy = (wanted?: string) => remedyFor(wanted, traced, history, plain, walk);
+  const remedy = (wanted?: string) => remedyFor(wanted, traced, history, plain, built);
   if (untouched) return { ...plain, remedy };
 
-  const before = nameWhile(traced, target.variant === undefined ? firstValue(history) : valueInBase(history, walk));
+  const before = nameWhile(
+    traced,
+    target.variant === undefined ? firstValue(history) : valueInBase(history, built.walk),
+  );
   const original = (before === upstream?.image ? upstream?.original : undefined) ?? before;
   const keepsTag = upstream && splitName(upstream.image).tag === splitName(found.image).tag;
   return {

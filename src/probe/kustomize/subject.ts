@@ -1,8 +1,7 @@
 import type { RenderedResource } from '../../model/render.ts';
-import type { Mapping, ResourceId } from '../../model/resource.ts';
+import type { ResourceId } from '../../model/resource.ts';
 import type { Layer } from '../../render/kustomize/layer.ts';
 import type { ImageEntry } from './entry.ts';
-import { matchesWhole } from './pattern.ts';
 import type { Replacement } from './replacements.ts';
 import type { Fragment } from './route.ts';
 
@@ -23,15 +22,6 @@ export interface Subject {
   changes: Change[];
   /** What Helm rendered, if it comes from a chart. */
   upstream?: RenderedResource;
-}
-
-/** Its `kind`, `name` and `namespace` are read. Labels are not: a wrong match is told by the value that it gives. */
-export type Selector = Mapping;
-
-export function selects({ kind, name, namespace }: Selector, subject: Subject): boolean {
-  const accepts = (pattern: unknown, values: (string | undefined)[]) =>
-    !pattern || values.some((value) => matchesWhole(String(pattern), value ?? 'default'));
-  return accepts(kind, [subject.kind]) && accepts(name, subject.names) && accepts(namespace, subject.namespaces);
 }
 
 /** A name can differ from the one foreseen by a generator's hash, or by the work of a patch or plugin. */

@@ -4,32 +4,30 @@ import type { Build } from '../../render/kustomize/build.ts';
 import { knownBody, type Outlined } from '../../render/kustomize/outline.ts';
 import { literalSlot } from '../../render/slot.ts';
 import { groupBy, once } from '../../system/collections.ts';
-import type { Image } from './idle.ts';
 import { resourceLocator } from './locate.ts';
 import { outcomesOf } from './outcomes.ts';
 import { slotOf } from './slot.ts';
 import { subjectsLike } from './subject.ts';
-import { traceImage } from './traced.ts';
+import { type Built, traceImage } from './traced.ts';
 import { Walk } from './walk.ts';
 
 /** Ties Kustomize's output to the lines that gave it. */
-export async function traceBuild(build: Build, built: Outlined[], target: Target): Promise<Rendering> {
-  const walk = new Walk(build.root);
-  const byKind = groupBy(walk.subjects, ({ kind }) => kind);
-  const images: Image[] = [];
+export async function traceBuild(build: Build, output: Outlined[], target: Target): Promise<Rendering> {
+  const built: Built = { walk: new Walk(build.root), images: [], resources: [] };
+  const byKind = groupBy(built.walk.subjects, ({ kind }) => kind);
 
-  const resources = built.map((resource) => {
+  for (const resource of output) {
     const { outline: _, ...scanned } = resource;
     const body = knownBody(resource);
-    const subjects = once(() => subjectsLike(resource, byKind.get(resource.kind) ?? []));
+    const ofItsKind = byKind.get(resource.kind) ?? [];
+    const subjects = once(() => subjectsLike(resource, ofItsKind));
     const locate = resourceLocator(body, subjects, build.root.kustomization.locate);
-    const slots = resource.images.map((found) => {
+    const images = resource.images.map((found) => {
       const traced = traceImage(found, body, subjects());
-      const slot = slotOf(traced, literalSlot(target, resource, found, locate), walk);
-      images.push({ ...traced, slot });
-      return slot;
+      return { ...traced, slot: slotOf(traced, literalSlot(target, resource, found, locate), built) };
     });
-    return { ...scanned, locate, slots };
-  });
-  return { resources, outcomes: await outcomesOf(images, walk, build, target) };
+    built.images.push(...images);
+    built.resources.push({ ...scanned, locate, slots: images.map(({ slot }) => slot) });
+  }
+  return { resources: built.resources, outcomes: await outcomesOf(built, build, target) };
 }

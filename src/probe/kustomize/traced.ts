@@ -1,8 +1,10 @@
 import type { FoundImage, ImagePart, Slot } from '../../model/record.ts';
+import type { RenderedResource } from '../../model/render.ts';
 import { valueAt } from '../../model/resource.ts';
 import { type History, historyOf, textOf } from './history.ts';
 import { routeTo } from './route.ts';
 import type { Subject } from './subject.ts';
+import type { Walk } from './walk.ts';
 
 /** An image of the output, with the history of the field that holds its name. */
 export interface Traced {
@@ -12,6 +14,15 @@ export interface Traced {
   history?: History;
   /** The same place in Helm's output, if the resource comes from a chart. */
   upstream?: Slot;
+}
+
+export type Image = Traced & { slot: Slot };
+
+/** What a build gave, and how. */
+export interface Built {
+  walk: Walk;
+  images: Image[];
+  resources: RenderedResource[];
 }
 
 function upstreamSlot(found: FoundImage, subject: Subject | undefined, history: History | undefined): Slot | undefined {

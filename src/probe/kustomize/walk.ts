@@ -1,7 +1,8 @@
 import { below } from '../../model/place.ts';
-import { stringAt } from '../../model/resource.ts';
+import { mappingAt, stringAt } from '../../model/resource.ts';
 import { mappingsIn, pathsMatching, type Written } from '../../render/kustomize/fields.ts';
 import type { InputChart, InputFile, Layer } from '../../render/kustomize/layer.ts';
+import { standingIn } from '../../render/kustomize/mount.ts';
 import { knownBody } from '../../render/kustomize/outline.ts';
 import { remember } from '../../system/collections.ts';
 import { perText } from '../../system/per-text.ts';
@@ -11,7 +12,8 @@ import { generatedKeys } from './generators.ts';
 import { documentsIn, type Patch, patchesIn, patchesOf, unlessRefused } from './patches.ts';
 import { addReplacement, addVariable, replacementsIn } from './replacements.ts';
 import type { Fragment } from './route.ts';
-import { selects, type Subject } from './subject.ts';
+import { selects } from './selector.ts';
+import type { Subject } from './subject.ts';
 
 const resourcesOf = perText((text) =>
   unlessRefused(() => readResources(text, ({ kind }) => kind === 'CustomResourceDefinition')),
@@ -50,7 +52,12 @@ function generate(subjects: Subject[], layer: Layer, kind: string, field: string
     let subject = /merge|replace/.test(text('behavior') ?? '')
       ? subjects.find((other) => selects(id, other))
       : undefined;
-    if (!subject) subjects.push((subject = subjectOf(id, { data: {}, locate: () => generator.locate([]) }, layer)));
+    const metadata = {
+      ...mappingAt(layer.kustomization.data, 'generatorOptions'),
+      ...mappingAt(generator.data, 'options'),
+    };
+    if (!subject)
+      subjects.push((subject = subjectOf(id, { data: { metadata }, locate: standingIn(generator.locate) }, layer)));
     for (const fragment of generatedKeys(generator, layer)) subject.changes.push({ kind: 'write', fragment, layer });
   }
 }
@@ -71,6 +78,17 @@ function rename(subjects: Subject[], { kustomization: { data } }: Layer): void {
     if (namespace) namespaces.unshift(namespace);
   }
 }
+
+const LABEL_FIELDS = { commonLabels: 'labels', 'labels.*.pairs': 'labels', commonAnnotations: 'annotations' };
+
+/** Later patches can select resources by these. */
+const labelPatches = (kustomization: Written): Patch[] =>
+  Object.entries(LABEL_FIELDS).flatMap(([pattern, field]) =>
+    mappingsIn(kustomization, pattern).map((written) => ({
+      selector: {},
+      fragment: { pointer: ['metadata', field], ...written },
+    })),
+  );
 
 const mergePatchesAt = ({ data }: Written, pattern: string, { files }: Layer): Patch[] =>
   pathsMatching(data, pattern).flatMap((path) => patchesIn(documentsIn(files.get(stringAt(data, ...path) ?? ''))));
@@ -106,6 +124,7 @@ export class Walk {
     patch(subjects, layer, mergePatchesAt(kustomization, 'patchesStrategicMerge.*', layer));
     for (const item of items('patches')) patch(subjects, layer, patchesOf(item, files));
     rename(subjects, layer);
+    patch(subjects, layer, labelPatches(kustomization));
     for (const item of items('patchesJson6902')) patch(subjects, layer, patchesOf(item, files));
     for (const item of [...items('images'), ...items('imageTags')]) this.#addEntry(item, subjects, layer);
     for (const item of replacementsIn(kustomization, layer)) addReplacement(item, subjects, layer);

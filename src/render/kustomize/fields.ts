@@ -10,10 +10,10 @@ export interface Written<T = Mapping> {
 
 /** The fields of kustomizations and built-in plugins that imagegate reads. */
 const FIELDS = `
-  additionalValuesFiles apiVersion apiVersions bases behavior chartHome chartName chartRepoUrl chartVersion components
+  additionalValuesFiles annotationSelector apiVersion apiVersions bases behavior chartHome chartName chartRepoUrl chartVersion components
   configMapGenerator configurations crds delimiter digest env envs fieldPath fieldPaths fieldref files generators
   helmChartInflationGenerator helmCharts helmGlobals images imageTag imageTags includeCRDs index jsonOp kind kubeVersion
-  literals metadata name namePrefix namespace nameSuffix nameTemplate newName newTag objref openapi options patch patches
+  labelSelector literals metadata name namePrefix namespace nameSuffix nameTemplate newName newTag objref openapi options patch patches
   patchesJson6902 patchesStrategicMerge path paths reject releaseName releaseNamespace replacements repo resources
   secretGenerator select skipHooks skipTests source sourceValue tagSuffix target targetFilePath targets transformers
   validators values valuesFile valuesInline valuesLocal valuesMerge vars version`;

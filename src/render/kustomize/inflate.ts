@@ -13,10 +13,15 @@ import type { InputChart } from './layer.ts';
 import { type Site, standingIn } from './mount.ts';
 import { scanWithOutlines } from './outline.ts';
 
+const holdsWord = (text: string, word: string): boolean =>
+  text
+    .split(word)
+    .some((after, index, parts) => index > 0 && !/[\w.-]/.test(parts[index - 1]!.slice(-1) + after.slice(0, 1)));
+
 async function chartMentions(spec: ChartSpec, text: string, context: RenderContext): Promise<boolean> {
   const { chart: root } = await openRelease(spec, context);
   return scopesOf(root).some(({ chart }) =>
-    chart.files.some((name) => /^(values\.yaml$|templates\/)/.test(name) && textOf(chart, name).includes(text)),
+    chart.files.some((name) => /^(values\.yaml$|templates\/)/.test(name) && holdsWord(textOf(chart, name), text)),
   );
 }
 

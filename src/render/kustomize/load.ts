@@ -51,13 +51,18 @@ export class Loader {
     const found = await follow(site, reference, locate, this.context);
     if ('kind' in found) return found;
     const dir = stagedPath(found.mount, found.dir);
-    return blaming(below(locate, reference.path), () => {
+    return blaming(below(locate, reference.path), async () => {
       const start = this.#open.findIndex((layer) => layer.dir === dir);
       if (start !== -1) {
         const cycle = this.#open.slice(start).map(({ name }) => name);
         throw new RenderError(`These kustomizations include each other: ${[...cycle, cycle[0]].join(' > ')}`);
       }
-      return this.#loaded.get(dir) ?? within(found, () => this.load(found, readKustomization(found)!));
+      const layer = this.#loaded.get(dir) ?? (await within(found, () => this.load(found, readKustomization(found)!)));
+      const isComponent = layer.kustomization.data.kind === 'Component';
+      if (isComponent === (reference.role === 'component')) return layer;
+      throw new RenderError(
+        `${found.dir} is ${isComponent ? 'a Component: list it under components' : 'no Component: list it under resources'}`,
+      );
     });
   }
 

@@ -8,8 +8,15 @@ const PROGRAMS = [
   { name: 'kubectl', build: 'kustomize', version: ['version', '--client'] },
 ];
 
-/** Builds are short, so collecting garbage only near a limit saves much of their time. */
-const environment = () => ({ ...bareEnvironment(), KUBECONFIG: os.devNull, GOGC: 'off', GOMEMLIMIT: '384MiB' });
+const environment = () => ({
+  ...bareEnvironment(),
+  // Google's kubectl asks a cluster for its version before any command, localhost:8080 if it knows no other.
+  KUBECONFIG: os.devNull,
+  KUBERNETES_MASTER: 'none://',
+  // Builds are short, so garbage is collected only near a limit.
+  GOGC: 'off',
+  GOMEMLIMIT: '384MiB',
+});
 
 const tool = once(() => {
   for (const candidate of PROGRAMS) {

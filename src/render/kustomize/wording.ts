@@ -27,8 +27,8 @@ const HINTS: [RegExp, string][] = [
   [/cannot unmarshal (number|bool) .* of type string/, 'Put the value in quotes.'],
   [/^panic: .*nil pointer/, 'It crashes like this when the name of an `images` entry is no valid regular expression.'],
   [
-    /^security; file |: security; file /,
-    'Move the file below the kustomization, or give its folder one and list that.',
+    /security; file /,
+    'If you build without the load restrictor, declare the target in the policy with `unrestricted: true`.',
   ],
 ];
 
@@ -38,7 +38,8 @@ function withRepositoryNames(text: string, scratch: string, root: Layer): string
     const generated = /\.imagegate-[^/]*$/.exec(staged)?.[0];
     if (generated) named = named.replaceAll(`./${generated}`, () => name);
   }
-  return named.replaceAll(`${scratch}/`, '\0').replace(/\0tree[\da-f-]*(\/?)/g, (_, slash) => (slash ? '' : '.'));
+  const [start = '', ...paths] = named.replaceAll("'./", "'").split(`${scratch}/`);
+  return start + paths.map((path) => path.replace(/^tree[\da-f-]*(\/?)/, (_, slash) => (slash ? '' : '.'))).join('');
 }
 
 /** Kustomize's own words, without its detours, its scratch paths and the content that it quotes. */
