@@ -1,4 +1,5 @@
 import { joinName, splitName } from '../images/name.ts';
+import { firstPlaceholder } from '../images/placeholder.ts';
 import { type ImageRule, versionOffset } from './image-rule.ts';
 
 /** What Go's templates print for a number or boolean. */
@@ -25,6 +26,9 @@ export const invalidImage: ImageRule = ({ resolved, standing }) => {
     };
   }
   if (standing.is !== 'invalid') return undefined;
-  const { reason, offset } = standing.fault;
+  const leftover = resolved.verbatim ? firstPlaceholder(image) : undefined;
+  const { reason, offset } = leftover
+    ? { reason: `the operator does not expand ${leftover.text} there`, offset: leftover.offset }
+    : standing.fault;
   return { rule: 'invalid-image', message: `${JSON.stringify(image)} is not a valid image name: ${reason}.`, offset };
 };

@@ -198,3 +198,16 @@ test("a registry that a chart puts before the user's is pointed out", async () =
   });
   expect(message).toContain('mirror.example.com is only a part of its path');
 });
+
+test('a placeholder that nothing will fill in is invalid', async () => {
+  const serving = {
+    apiVersion: 'operator.knative.dev/v1beta1',
+    kind: 'KnativeServing',
+    metadata: { name: 'serving' },
+    spec: { version: '1.22.0', registry: { override: { activator: 'mirror.example.com/${NAME}:1' } } },
+  };
+  const findings = await findingsOf({ 'serving.yaml': JSON.stringify(serving) });
+  expect(findings).toMatchObject([
+    { rule: 'invalid-image', message: expect.stringContaining('does not expand ${NAME}') },
+  ]);
+});
