@@ -233,6 +233,12 @@ test('the original of an image is what the defaults give', async () => {
   ]);
 });
 
+test('a value counts as an override once it shows in a name, whatever its key', async () => {
+  const files = { 'templates/pod.yaml': pod('app', '{{ .Values.runner }}'), 'values.yaml': 'runner: quay.io/a:1\n' };
+  const { report } = await release(files, `runner: ${MIRROR}/a:1\n`).check();
+  expect(report.images).toMatchObject([{ original: 'quay.io/a:1', overrides: [{ key: 'runner' }] }]);
+});
+
 test('the original is rendered when the winning key has no default', async () => {
   const files = {
     'templates/pod.yaml': pod(

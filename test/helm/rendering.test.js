@@ -166,6 +166,15 @@ describe('renders', () => {
     expect(renders()).toBe(0);
   });
 
+  test('no more to place a finding that only one value can have given', async () => {
+    const { env, renders } = watchHelm();
+    const repo = makeRepo({ ...MIRROR_POLICY, ...chart('charts/app') });
+    expect((await repo.check([], { env })).gating).toEqual([
+      'unreplaced-registry quay.io/acme/app:1.0.0 charts/app/values.yaml:2',
+    ]);
+    expect(renders()).toBe(1);
+  });
+
   test('one more for any number of overrides', async () => {
     const { env, renders } = watchHelm();
     const repo = release({}, `${MIRRORED}  repository: team/app\n  tag: 2.0.0\n`);

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { chart } from '../support/fixtures.js';
-import { makeRepo, PATH, tempDir } from '../support/repo.js';
+import { makeRepo, PATH, tempDir, withProgram } from '../support/repo.js';
 
 export const MIRROR = 'mirror.example.com';
 
@@ -28,15 +28,9 @@ export const findingOf = ({ report }, rule) => report.findings.find((finding) =>
 
 /** A `helm` that runs `script` before the real one. `renders()` counts the `helm template` calls since it was last asked. */
 export function watchHelm(script = '') {
-  const dir = tempDir();
-  const log = path.join(dir, 'log');
-  const real = PATH.split(path.delimiter)
-    .map((folder) => path.join(folder, 'helm'))
-    .find((file) => fs.existsSync(file));
+  const log = path.join(tempDir(), 'log');
   fs.writeFileSync(log, '');
-  fs.writeFileSync(path.join(dir, 'helm'), `#!/bin/sh\necho "$1" >> ${log}\n${script}\nexec ${real} "$@"\n`, {
-    mode: 0o755,
-  });
+  const dir = withProgram('helm', `echo "$1" >> ${log}\n${script}\nexec $REAL "$@"`);
   function renders() {
     const calls = fs.readFileSync(log, 'utf8').split('\n');
     fs.writeFileSync(log, '');

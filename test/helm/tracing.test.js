@@ -115,6 +115,11 @@ describe('with no value behind the part, a finding lands', () => {
     expect(await placesOf(release(files, '', library))).toEqual(['charts/lib/templates/_a.tpl:2']);
   });
 
+  test('on the literal, although an unused value has the same text', async () => {
+    const repo = release(template('quay.io/{{ .Values.image.repository }}:1'), '');
+    expect(await placesOf(repo)).toEqual(['charts/app/templates/pod.yaml:8']);
+  });
+
   test('on appVersion', async () => {
     const files = {
       'Chart.yaml': 'apiVersion: v2\nname: app\nversion: 1.0.0\nappVersion: 2.0+b\n',

@@ -5,9 +5,9 @@ import { stemOf } from '../markers.ts';
 import { templateOf } from './literals.ts';
 import type { Probe } from './probe.ts';
 import { roleOf } from './roles.ts';
-import { replaced, type Segment } from './segments.ts';
+import { mayBeIn, replaced, type Segment } from './segments.ts';
 import type { Sighting } from './trial.ts';
-import { isBlank, isInList, parentKey, type Setting } from './values.ts';
+import { isBlank, isInList, parentKey, type Setting, settingsOf } from './values.ts';
 
 function defaultText(probe: Probe, setting: Setting): string | undefined {
   const value = probe.defaultAt(setting.path)?.value;
@@ -64,10 +64,16 @@ function stepsOf(probe: Probe, image: string, segment: Segment): Step[] {
     });
 }
 
+/** Catches what does not look like an override until it is seen in a name, such as a bare `tag`. */
+const showsUserValue = ({ release }: Probe, image: string): boolean =>
+  release.layers
+    .flatMap((layer) => (layer.author === 'user' ? settingsOf(layer) : []))
+    .some((setting) => (String(setting.value).includes('/') || roleOf(setting.path)) && mayBeIn(image, setting));
+
 /** What the user's values did to an image. It costs no render unless there are overrides. */
 export async function historyOf(probe: Probe, sighting: Sighting): Promise<Pick<Slot, 'original' | 'steps'>> {
-  if (probe.overrides().length === 0) return {};
   const { image } = sighting.found;
+  if (probe.overrides().length === 0 && !showsUserValue(probe, image)) return {};
   const segments = await probe.segmentsOf(sighting);
   const steps = segments.flatMap((segment) => stepsOf(probe, image, segment));
   const original = await originalOf(probe, sighting, segments);

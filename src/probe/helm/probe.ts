@@ -3,8 +3,9 @@ import type { Entry } from '../../model/record.ts';
 import type { Target } from '../../model/target.ts';
 import type { Release } from '../../render/helm/release.ts';
 import { childOf } from '../../repo/paths.ts';
-import { once, unique } from '../../system/collections.ts';
+import { once, remember, unique } from '../../system/collections.ts';
 import { withMarker } from '../markers.ts';
+import { evidentSegments } from './evident.ts';
 import { entryOf, overridesOf, spotOf } from './overrides.ts';
 import { mayBeIn, printedIn, type Segment, segmentByText, segmentEndingAt } from './segments.ts';
 import { type Change, runTrial, type Sighting, type Trial } from './trial.ts';
@@ -29,7 +30,12 @@ export class Probe {
   readonly overrides = once(() => overridesOf(this.release, this.values));
   readonly landings = once(() => this.#markAll());
   readonly withoutOverrides = once(() => this.#undoAll());
+  /** The values that could be in some image's name. */
+  readonly inNames = once(() =>
+    this.values().winners.filter((setting) => this.names.some((image) => mayBeIn(image, setting))),
+  );
   readonly names: string[];
+  readonly #evident = new Map<Sighting, Segment[] | undefined>();
 
   constructor(
     readonly release: Release,
@@ -39,8 +45,11 @@ export class Probe {
     this.names = unique(sightings.map(({ found }) => found.image));
   }
 
-  async segmentsOf({ id }: Sighting): Promise<Segment[]> {
-    return (await this.landings()).segments.get(id) ?? [];
+  async segmentsOf(sighting: Sighting): Promise<Segment[]> {
+    const evident = remember(this.#evident, sighting, () =>
+      this.overrides().length > 0 ? undefined : evidentSegments(this.release.chart, this.inNames(), sighting),
+    );
+    return evident ?? (await this.landings()).segments.get(sighting.id) ?? [];
   }
 
   wins(setting: Setting): boolean {
@@ -94,9 +103,8 @@ export class Probe {
   }
 
   async #markAll(): Promise<Landings> {
-    const likely = this.values().winners.filter((setting) => this.names.some((image) => mayBeIn(image, setting)));
     const landings: Landings = { segments: new Map(), live: new Set(), used: new Set() };
-    const pending = [unique([...this.overrides().filter((setting) => this.wins(setting)), ...likely])];
+    const pending = [unique([...this.overrides().filter((setting) => this.wins(setting)), ...this.inNames()])];
     for (const [index, settings] of pending.entries()) {
       const trial = settings.length > 0 && index < MAX_TRIALS ? await this.trial(this.marked(settings)) : undefined;
       const half = Math.ceil(settings.length / 2);

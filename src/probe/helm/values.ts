@@ -1,10 +1,10 @@
 import type { Path } from '../../model/place.ts';
 import { isMapping, valueAt } from '../../model/resource.ts';
-import { type Scope, scopesOf } from '../../render/helm/chart.ts';
+import { type Chart, type Scope, scopesOf } from '../../render/helm/chart.ts';
 import { fileLayer, type Layer } from '../../render/helm/layers.ts';
 import type { Release } from '../../render/helm/release.ts';
 import { childOf } from '../../repo/paths.ts';
-import { groupBy, once } from '../../system/collections.ts';
+import { groupBy, remember } from '../../system/collections.ts';
 import { RenderError } from '../../system/errors.ts';
 
 export type Scalar = string | number | boolean | null;
@@ -47,11 +47,8 @@ export function leavesOf(data: unknown, path: Path = []): { path: Path; value: S
 
 const settings = new WeakMap<Layer, Setting[]>();
 
-export function settingsOf(layer: Layer): Setting[] {
-  const known = settings.get(layer) ?? leavesOf(layer.data, layer.prefix).map((leaf) => ({ ...leaf, layer }));
-  settings.set(layer, known);
-  return known;
-}
+export const settingsOf = (layer: Layer): Setting[] =>
+  remember(settings, layer, () => leavesOf(layer.data, layer.prefix).map((leaf) => ({ ...leaf, layer })));
 
 function merge(under: unknown, over: unknown): unknown {
   if (!isMapping(under) || !isMapping(over)) return over;
@@ -81,16 +78,20 @@ function defaultsOf({ chart, prefix }: Scope): Layer[] {
   }
 }
 
+const chartDefaults = new WeakMap<Chart, Layer[]>();
+
 export function valuesOf(release: Release): Values {
-  const defaults = scopesOf(release.chart).toReversed().flatMap(defaultsOf);
+  const defaults = remember(chartDefaults, release.chart, () =>
+    scopesOf(release.chart).toReversed().flatMap(defaultsOf),
+  );
   const layers = [...defaults, ...release.layers];
   // `--set a[0]=x` changes a list that the user gave, but replaces one of the chart's.
   const merged = merge(mergeLayers(defaults), mergeLayers(release.layers));
-  const byPath = once(() => groupBy(layers.flatMap(settingsOf), ({ path }) => pathKey(path)));
-  const at = (path: Path): Setting[] => byPath().get(pathKey(path)) ?? [];
+  const byPath = groupBy(layers.flatMap(settingsOf), ({ path }) => pathKey(path));
+  const at = (path: Path): Setting[] => byPath.get(pathKey(path)) ?? [];
   const wins = (setting: Setting | undefined): setting is Setting =>
     setting !== undefined && valueAt(merged, setting.path) === setting.value;
-  const winners = [...byPath().values()].map((all) => all.at(-1)).filter(wins);
+  const winners = [...byPath.values()].map((all) => all.at(-1)).filter(wins);
   return { layers, merged, winners, at, winnerAt: (path) => [at(path).at(-1)].find(wins) };
 }
 

@@ -74,7 +74,13 @@ export function digestOf(chart: Chart): string {
   const own = hashOfFiles(
     chart.archive ? [['', chart.archive]] : chart.files.map((name) => [name, bytesOf(chart, name)]),
   );
-  const digest = hashOf([own, chart.complete, distinctSubcharts(chart).map(digestOf)]);
+  const digest = hashOf([
+    own,
+    chart.files.length,
+    chart.vendored,
+    chart.complete,
+    distinctSubcharts(chart).map(digestOf),
+  ]);
   digests.set(chart, digest);
   return digest;
 }

@@ -9,10 +9,10 @@ function localCharts(tree: Tree, root: string): { folders: string[]; remote: boo
   const folders = new Set([root]);
   let remote = false;
   for (const dir of folders) {
-    for (const { repository } of manifestWith(tree, dir, '://')?.dependencies ?? []) {
+    for (const { repository } of manifestWith(tree, dir, 'repository')?.dependencies ?? []) {
       const local = repository.startsWith(LOCAL) ? inside(dir, repository.slice(LOCAL.length)) : undefined;
       if (local !== undefined) folders.add(local);
-      else remote ||= repository.includes('://');
+      else remote ||= repository !== '';
     }
     for (const vendored of vendoredFolders(tree, childOf(dir, 'charts'))) folders.add(vendored);
   }
