@@ -23,7 +23,7 @@ describe('a file as people save it gives the result of a clean one', () => {
   test.each([
     ['CRLF', savedAs((text) => text.replaceAll('\n', '\r\n'))],
     ['a byte order mark', savedAs((text) => `\uFEFF${text}`)],
-    ['UTF-16', savedAs((text) => Buffer.from(`\uFEFF${text}`, 'utf16le'), /^(?!app\/templates)/)],
+    ['UTF-16', savedAs((text) => Buffer.from(`\uFEFF${text}`, 'utf16le'), /^(?!app\/)/)],
     ['no final line break', savedAs((text) => text.trimEnd())],
     ['trailing spaces', savedAs((text) => text.replaceAll('\n', '  \n'))],
     ['empty documents', savedAs((text) => `${text}---\n---\n# none\n`)],

@@ -8,7 +8,7 @@ import { kustomizationIn } from '../render/kustomize/file.ts';
 import { childOf } from '../repo/paths.ts';
 import { groupBy } from '../system/collections.ts';
 import type { RenderError } from '../system/errors.ts';
-import { isDiscovered } from '../targets/side.ts';
+import { isDiscovered } from '../targets/target.ts';
 
 export type Rendered = Map<Target, Rendering>;
 
@@ -35,11 +35,16 @@ export function needingValues(rendered: Rendered, planned: Target[]): Target[] {
 
 const asksForValue = ({ message }: Error) => /execution error at|don't meet the specifications/.test(message);
 
+function whatFailed(target: Target): string {
+  if (target.spec.kind === 'manifests' && isDiscovered(target)) return 'A manifest could not be read';
+  return `${target.name === '.' ? 'The root folder' : target.name} could not be rendered`;
+}
+
 /** What could not be rendered, or was rendered without something that could set an image. */
 export function failuresOf(target: Target, { failures = [] }: Rendering, tree: Tree): Problem[] {
   const failed = failures.map((error): Problem => ({
     rule: 'render-failed',
-    message: `${target.spec.kind === 'manifests' && isDiscovered(target) ? 'A manifest could not be read' : `${target.name} could not be rendered`}, so its images were not checked. ${error.message}`,
+    message: `${whatFailed(target)}, so its images were not checked. ${error.message}`,
     target,
     subject: target.name,
     detail: async () => ({ spot: await placeOfFailure(error, target, tree), related: [] }),

@@ -15,6 +15,7 @@ export function reportedImage({ slot, image, original, steps }: ResolvedImage, d
     overrides: steps.filter(({ won }) => won).map(({ entry: { source, key, value } }) => ({ source, key, value })),
     target: target.name,
     variant: target.variant,
+    cluster: target.cluster,
     resource: showResource(resource),
     field,
     container,
@@ -24,13 +25,14 @@ export function reportedImage({ slot, image, original, steps }: ResolvedImage, d
 }
 
 export const reportedTarget = (
-  { name, spec, variant }: Target,
+  { name, spec, variant, cluster }: Target,
   { resources, failures = [], charts }: Rendering,
 ): ReportedTarget => ({
   name,
   kind: spec.kind,
   rendered: failures.length === 0 || resources.length > 0,
   variant,
+  cluster,
   charts: charts?.length ? charts : undefined,
 });
 

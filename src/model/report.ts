@@ -47,6 +47,7 @@ export interface ReportedImage {
   overrides: { source: string; key: string; value: string }[];
   target: string;
   variant?: string;
+  cluster?: string;
   resource: string;
   field: string;
   container: string;
@@ -62,6 +63,8 @@ export interface ReportedTarget {
   kind: Spec['kind'];
   rendered: boolean;
   variant?: string;
+  /** The root whose GitOps objects lead to it. */
+  cluster?: string;
   /** The versions that remote charts resolved to. */
   charts?: { name: string; version: string }[];
 }

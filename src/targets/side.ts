@@ -5,16 +5,16 @@ import type { Target } from '../model/target.ts';
 import { forRendering, type Policies } from '../policy/in-force.ts';
 import { renderCache } from '../render/cache.ts';
 import { isLibraryChart } from '../render/helm/library.ts';
-import { isComponent, kustomizationIn } from '../render/kustomize/file.ts';
-import { inputsOf, render } from '../render/renderers.ts';
+import { isComponent } from '../render/kustomize/file.ts';
+import { render } from '../render/renderers.ts';
 import { createScanner } from '../render/scan.ts';
-import { inside } from '../repo/paths.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Revision } from '../repo/revision.ts';
-import { redirect } from '../sources/redirect.ts';
 import { createSources } from '../sources/sources.ts';
 import { remember } from '../system/collections.ts';
+import { inputsOfTarget } from './inputs.ts';
 import { findMarked, type Marked } from './markers.ts';
+import { isDiscovered } from './target.ts';
 
 /** The head or the base: a revision, with what is needed to list and render its targets. */
 export interface Side {
@@ -31,8 +31,6 @@ export interface Side {
 
 /** Enough targets under way to keep the tools busy, and few enough that their files need little memory. */
 export const inTurn = pLimit(4 * os.availableParallelism());
-
-export const isDiscovered = ({ at, parent }: Target): boolean => !at && !parent;
 
 async function renderIfDeployed(target: Target, context: RenderContext): Promise<Rendering | undefined> {
   const { spec, dir } = target;
@@ -60,28 +58,9 @@ export async function openSide(
     cached: renderCache([policy.imageFields, policy.operators, marked.hasGitOps]),
     ...createScanner(policy, marked.hasGitOps),
   };
-  const sourceFolders = policy.sources.flatMap(({ from }) => {
-    const to = redirect(from, policy);
-    const folder = to && 'folder' in to ? inside('.', to.folder) : undefined;
-    return folder === undefined ? [] : [folder];
-  });
-
-  function findInputs(target: Target): Inputs {
-    const { spec, dir } = target;
-    const selfContained = isDiscovered(target) && spec.kind === 'chart' && !marked.leadingOut.overlaps([dir]);
-    if (selfContained && sourceFolders.length === 0) return { reads: [dir], claims: [dir] };
-    const { reads, claims: parts, remote } = inputsOf(spec, tree);
-    const own =
-      spec.kind === 'kustomize' && !spec.checkout && !spec.copies ? kustomizationIn(tree, spec.dir) : undefined;
-    const claims = own === undefined ? parts : [own, ...parts];
-    return {
-      reads: [...reads, ...(target.reads ?? []), ...(remote ? sourceFolders : [])],
-      claims: revision.links.length > 0 ? claims.flatMap((path) => [path, tree.realPath(path)]) : claims,
-    };
-  }
-
   const known = new Map<string, Inputs>();
-  const inputs = (target: Target) => remember(known, target.key, () => findInputs(target));
+  const inputs = (target: Target) =>
+    remember(known, target.key, () => inputsOfTarget(target, context, revision, marked));
   const renderings = new Map<string, Promise<Rendering | undefined>>();
   return {
     repository,

@@ -22,3 +22,5 @@ export function targetOf(declaration: Declaration, setting: Setting = {}): Targe
 
 /** The target, then each that led to it. */
 export const ancestryOf = (target: Target): Target[] => [target, ...(target.parent ? ancestryOf(target.parent) : [])];
+
+export const isDiscovered = ({ at, parent }: Target): boolean => !at && !parent;
