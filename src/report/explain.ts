@@ -48,18 +48,24 @@ async function stepRows({ entry, image, won }: Step, colors: Colors): Promise<st
     : row('lost', colors.dim, shown, `would give ${image}`);
 }
 
+/** What happens before the override set: an operator's table, or the manifest with its Helm values and Kustomize edits. */
 async function originRows({ slot, original }: ResolvedImage, colors: Colors): Promise<string[]> {
   const place = showPlace((await slot.trace(0)).spot);
-  if (slot.bundled)
+  if (slot.bundled) {
     return row(
       'bundled',
       colors.dim,
       original,
       `${slot.assumed ? 'assumed to be ' : ''}supplied by the operator for ${place}`,
     );
-  return original === slot.image
-    ? row('written', colors.dim, `${original} (${place})`)
-    : row('default', colors.dim, original);
+  }
+  const steps = await Promise.all((slot.steps ?? []).map((step) => stepRows(step, colors)));
+  if (original === slot.image) return [...row('written', colors.dim, `${original} (${place})`), ...steps.flat()];
+  return [
+    ...row('default', colors.dim, original),
+    ...steps.flat(),
+    ...row('rendered', colors.dim, `${slot.image} (${place})`),
+  ];
 }
 
 function findingRows(finding: Finding, colors: Colors): string[] {
@@ -82,7 +88,8 @@ async function findingsOf({ image, slot, steps }: ResolvedImage, { findings }: R
 }
 
 async function storyOf(resolved: ResolvedImage, report: Report, colors: Colors): Promise<string> {
-  const steps = await Promise.all(resolved.steps.map((step) => stepRows(step, colors)));
+  const later = resolved.steps.slice(resolved.slot.steps?.length);
+  const steps = await Promise.all(later.map((step) => stepRows(step, colors)));
   const findings = await findingsOf(resolved, report);
   return [
     ...(await originRows(resolved, colors)),

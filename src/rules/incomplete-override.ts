@@ -32,10 +32,14 @@ function fellBack({ slot, image, original }: ResolvedImage, moved: ResolvedImage
       const lastOf = ({ image: name }: typeof slot) => Math.max(splitName(name).repository.length - 1, 0);
       const { spot, related } = await slot.trace(lastOf(slot));
       const change = await example.slot.trace(lastOf(example.slot));
+      const remedy = await slot.remedy(agreed ? example.slot.image : undefined);
+      // The default belongs to the other variants too, so it is never what to change.
+      const inDefault = slot.image === original && remedy.edits.some(({ file }) => file === spot.file);
+      const alike = { advice: `Override it in ${change.spot.file}, as is done for ${mover}.`, edits: [] };
       return {
         spot,
         related: [...related, { ...placeOf(change.spot), message: `${mover} is moved here` }],
-        remedy: await slot.remedy(agreed ? example.slot.image : undefined),
+        remedy: inDefault || remedy.edits.length === 0 ? alike : remedy,
       };
     },
   };

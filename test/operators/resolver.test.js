@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { authorAt, contest } from '../../src/overrides/contest.ts';
+import { resolveImages } from '../../src/overrides/resolve.ts';
 import { substitute } from '../../src/overrides/variables.ts';
 
 const SEEDED = { seed: 1, numRuns: 300 };
@@ -57,6 +58,44 @@ test('each character of a resolved name is traced to the override or the input t
       expect(traced.join('')).toBe(result.output);
       expect(result.bids).toHaveLength(splices.length);
       expect(result.output).toContain('0');
+    }),
+    SEEDED,
+  );
+});
+
+test('a resource of any shape is refused or gives its images, and never crashes', async () => {
+  const words = `version registry override default config deployment workloads env envVars container name value ingress
+    enabled manifests images image digest variant cni type imageTagMirrors source mirrors constructor`.split(/\s+/);
+  const { node } = fc.letrec((tie) => ({
+    node: fc.oneof(
+      { maxDepth: 4 },
+      fc.constantFrom(null, true, 1.2, '', '1.22', 'a.io/b:1', '${A}'),
+      fc.array(tie('node'), { maxLength: 2 }),
+      fc.dictionary(fc.constantFrom(...words), tie('node'), { maxKeys: 5 }),
+    ),
+  }));
+  const target = { key: 't', dir: '.', spec: { kind: 'manifests' } };
+  const policy = { overrides: [], variants: {}, variables: {}, operators: [] };
+  const types = [
+    ['operator.knative.dev', 'KnativeServing'],
+    ['operator.knative.dev', 'KnativeEventing'],
+    ['operator.tigera.io', 'Installation'],
+    ['operator.tigera.io', 'ImageSet', 'calico-v3.32.1'],
+    ['config.openshift.io', 'ImageTagMirrorSet'],
+  ];
+  await fc.assert(
+    fc.asyncProperty(fc.tuple(...types.map(() => node)), async (specs) => {
+      const claimed = types.map(([group, kind, name = 'default'], index) => ({
+        group,
+        kind,
+        name,
+        body: { spec: specs[index] },
+      }));
+      const { images, problems } = await resolveImages([{ target, slots: [], claimed, outcomes: [] }], policy);
+      for (const kind of ['KnativeServing', 'KnativeEventing']) {
+        const refused = problems.some(({ rule, subject }) => rule === 'render-failed' && subject.startsWith(kind));
+        expect(images.some(({ slot }) => slot.resource.kind === kind)).toBe(!refused);
+      }
     }),
     SEEDED,
   );

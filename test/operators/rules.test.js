@@ -56,6 +56,23 @@ describe('incomplete-override', () => {
     expect((await release(shared, values, VARIANT)).gating).toEqual(gating);
   });
 
+  test('fix leaves the base to the other variants, and explain shows the patch', async () => {
+    const repo = makeRepo({
+      '.imagegate.yml': 'variants: { a: { targets: [{ kustomize: a }] }, b: { targets: [{ kustomize: b }] } }',
+      'base/kustomization.yaml': 'resources: [pod.yaml]\n',
+      'base/pod.yaml': pod('app', shared.a, shared.b),
+      'a/kustomization.yaml': 'resources: [../base]\n',
+      'b/kustomization.yaml': 'resources: [../base]\npatches: [{ path: patch.yaml }]\n',
+      'b/patch.yaml': pod('app', 'quay.io/acme/fips:1'),
+    });
+    const { gating, report } = await repo.check();
+    expect(gating).toEqual(['incomplete-override quay.io/acme/all:1 base/pod.yaml:10']);
+    expect(report.findings[0].fix.description).toContain('b/patch.yaml');
+    await repo.run(['fix']);
+    expect(repo.read('base/pod.yaml')).toBe(pod('app', shared.a, shared.b));
+    expect((await repo.run(['explain', 'fips'])).stdout).toContain('rendered  quay.io/acme/fips:1 (b/patch.yaml:8)');
+  });
+
   test('holds only in a variant', async () => {
     expect((await release(shared, { a: 'quay.io/acme/fips:1' })).gating).toEqual([]);
   });

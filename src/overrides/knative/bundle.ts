@@ -15,7 +15,7 @@ interface Table {
   parts: Record<string, Record<string, Images>>;
 }
 
-export interface Container {
+interface Container {
   kind: string;
   /** A Job's `generateName`, with its dash, if it has one. */
   workload: string;

@@ -2,6 +2,7 @@ import { hostLength, normalize, parseName } from '../../images/name.ts';
 import { firstPlaceholder } from '../../images/placeholder.ts';
 import type { Entry } from '../../model/record.ts';
 import type { Target } from '../../model/target.ts';
+import { perText } from '../../system/per-text.ts';
 import { commonSuffixLength, type Override, wholeName } from '../override.ts';
 
 /** One rewrite that a cluster makes as it pulls. */
@@ -22,6 +23,9 @@ function reachesMirror(image: string): boolean {
   return placeholder ? placeholder.offset > hostLength(image) : parseName(image).valid;
 }
 
+/** A generated mirror set has hundreds of entries, and each is offered every name. */
+const asPulled = perText((image) => ({ full: reachesMirror(image) ? normalize(image) : undefined }));
+
 export const mirrorOverride = (
   { entry, specificity, rename }: Mirror,
   targets: Target[],
@@ -32,8 +36,9 @@ export const mirrorOverride = (
   rank: -specificity - (ofVariant ? VARIANT_FIRST : 0),
   targets,
   rewrite(image) {
-    const text = rename(normalize(image));
-    if (text === undefined || !reachesMirror(image)) return [];
+    const { full } = asPulled(image);
+    const text = full === undefined ? undefined : rename(full);
+    if (text === undefined) return [];
     const kept = commonSuffixLength(image, text.slice(hostLength(text)));
     return [{ ...wholeName(image, text), kept }];
   },

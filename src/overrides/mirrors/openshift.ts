@@ -24,7 +24,7 @@ function matchedLength(source: string, image: string): number | undefined {
     const length = hostLength(image);
     return image.slice(0, length).endsWith(source.slice(1)) ? length : undefined;
   }
-  return isWithin(splitName(image).repository, source) ? source.length : undefined;
+  return image.startsWith(source) && isWithin(splitName(image).repository, source) ? source.length : undefined;
 }
 
 function contributeOne(resource: Held, { targets }: Scene): Contribution {
