@@ -67,7 +67,7 @@ export function openClone({ token, check: { cwd, offline } }: Inputs, { server }
   }
 
   async function mergeBase(head: string, ref: string): Promise<string> {
-    const commits = [head, await obtain(ref)];
+    const commits = [head, (await resolve(ref)) ?? (await resolve(`origin/${ref}`)) ?? (await obtain(ref))];
     let found = await provenMergeBase(commits);
     for (const depth of DEEPENINGS) {
       if (found || !(await isShallow())) break;

@@ -1,4 +1,4 @@
-import { remember } from '../system/collections.ts';
+import { once, remember } from '../system/collections.ts';
 import type { Clone } from './clone.ts';
 import type { PullRequest } from './event.ts';
 
@@ -34,13 +34,18 @@ export function follow(hunks: Hunk[], line: number): { line: number; same: boole
   return { line: Math.max(1, Math.min(line - from.start + to.start, to.end - 1)), same: false };
 }
 
+/** Compares each file once. `context` is the number of unchanged lines that a hunk has around a change. */
+export function differ(clone: Clone, from: string, to: () => Promise<string> | string, context: number) {
+  const known = new Map<string, Promise<Hunk[]>>();
+  return (file: string) =>
+    remember(known, file, async () => hunksOf(await clone.diff(from, await to(), file, context)));
+}
+
 export type HeadLines = (file: string, line: number) => Promise<ReturnType<typeof follow>>;
 
 /** Findings are on the lines of the merge commit, and GitHub shows them on those of the pull request's head. */
 export function headLines(clone: Clone, pull: PullRequest): HeadLines {
-  const diffs = new Map<string, Promise<Hunk[]>>();
-  let head: Promise<string> | undefined;
-  const read = async (file: string) =>
-    hunksOf(await clone.diff('HEAD', await (head ??= clone.obtain(pull.head)), file, 0));
-  return async (file, line) => follow(await remember(diffs, file, () => read(file)), line);
+  const head = once(() => clone.obtain(pull.head));
+  const hunksIn = differ(clone, 'HEAD', head, 0);
+  return async (file, line) => follow(await hunksIn(file), line);
 }

@@ -6,6 +6,7 @@ import { annotation } from '../report/annotations.ts';
 import type { SourceLine } from '../report/fix-lines.ts';
 import { formatReport } from '../report/formats.ts';
 import { withStatus } from '../report/wording.ts';
+import { writeAtomically } from '../system/atomic.ts';
 import { compareText, unique } from '../system/collections.ts';
 import { messageOf, NoVerdict } from '../system/errors.ts';
 import type { Inputs } from './inputs.ts';
@@ -36,13 +37,10 @@ export function setOutputs(report: Report): void {
   );
 }
 
-async function writeWhole(file: string, text: string): Promise<void> {
-  const { default: writeFileAtomic } = await import('write-file-atomic');
+function writeWhole(file: string, text: string): void {
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    // A pull request can put a symbolic link under this name, and writing would follow it.
-    fs.rmSync(file, { force: true });
-    await writeFileAtomic(file, text);
+    writeAtomically(file, text);
   } catch (error) {
     throw new NoVerdict(`The report cannot be written to ${file}: ${messageOf(error)}`);
   }
@@ -56,7 +54,7 @@ export async function writeReports(report: Report, inputs: Inputs, sourceLine: S
   for (const { output, name, format } of files) {
     if (name === undefined) continue;
     const file = path.resolve(inputs.check.cwd, name);
-    await writeWhole(file, await formatReport(report, format, { color: false, sourceLine }));
+    writeWhole(file, await formatReport(report, format, { color: false, sourceLine }));
     setOutput(output, file);
   }
 }

@@ -6,7 +6,7 @@ import { uniqueBy } from '../system/collections.ts';
 import { type Api, BODY_BYTES } from './api.ts';
 import type { Clone } from './clone.ts';
 import type { PullRequest } from './event.ts';
-import { type HeadLines, hunksOf } from './lines.ts';
+import { differ, type HeadLines, type Hunk } from './lines.ts';
 
 /** More would bury the review. */
 const MOST = 10;
@@ -20,8 +20,7 @@ interface Diff {
 }
 
 /** The head's lines for a change, if they lie in one hunk of the diff and the merge left them as they are. */
-async function linesInDiff({ file, startLine, endLine }: LineChange, { clone, base, onHead }: Diff) {
-  const hunks = hunksOf(await clone.diff(base, 'HEAD', file, CONTEXT));
+async function linesInDiff({ file, startLine, endLine }: LineChange, hunks: Hunk[], onHead: HeadLines) {
   if (!hunks.some(({ to }) => to.start <= startLine && endLine < to.end)) return undefined;
   const start = (await onHead(file, startLine)).line;
   for (let offset = 0; startLine + offset <= endLine; offset++) {
@@ -44,9 +43,10 @@ function proposal({ rule, message, fix }: Finding): { change: LineChange; text: 
 /** Offers the fixes that lie in the diff, in one review. A suggestion that is still there is not made again. */
 export async function suggestFixes(api: Api, pull: PullRequest, report: Report, diff: Diff): Promise<void> {
   const proposals = uniqueBy(withStatus(report, 'new').flatMap(proposal), ({ change }) => JSON.stringify(change));
+  const hunksIn = differ(diff.clone, diff.base, () => 'HEAD', CONTEXT);
   const wanted = [];
   for (const { change, text } of proposals) {
-    const lines = await linesInDiff(change, diff);
+    const lines = await linesInDiff(change, await hunksIn(change.file), diff.onHead);
     const marker = api.marker('suggestion', change.text);
     if (lines) wanted.push({ marker, comment: { path: change.file, ...lines, body: `${marker}\n${text}` } });
     if (wanted.length === MOST) break;

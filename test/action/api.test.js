@@ -121,6 +121,31 @@ describe('suggestions', () => {
     expect(api.reviewComments[0].body).toContain('```suggestion\n      image: mirror.example.com/acme/app:1\n```');
   });
 
+  test('that add lines give, once accepted, a pull request that passes', async () => {
+    const sidecar = 'mirror.example.com/queue:1';
+    const serving = (override) => `apiVersion: operator.knative.dev/v1beta1
+kind: KnativeServing
+metadata:
+  name: serving
+spec:
+  version: 1.22.0
+  registry:
+    default: mirror.example.com/\${NAME}:1
+    override:
+${override}`;
+    const written = serving(`      queue-proxy: ${sidecar}\n`);
+    const pull = pullRequest({ ...MIRROR_POLICY, 'serving.yaml': serving('') }, { 'serving.yaml': written });
+    const api = await gitHub();
+    expect((await comment(pull, api)).exit).toBe(1);
+
+    const [{ line, start_line: start = line, body }] = api.reviewComments;
+    const suggested = /```suggestion\n([^]*)\n```/.exec(body)[1];
+    expect(suggested).toContain(`queue-sidecar-image: ${sidecar}`);
+    const lines = written.split('\n').toSpliced(start - 1, line - start + 1, suggested);
+    pull.push({ 'serving.yaml': lines.join('\n') });
+    expect((await pull.run()).exit).toBe(0);
+  });
+
   test('are not made for a fix outside the diff', async () => {
     const values = (tag) => `image:\n  registry: quay.io\n  repository: acme/app\n${'  #\n'.repeat(5)}  tag: ${tag}\n`;
     const files = { ...policy, ...chart('app', { 'values.yaml': values('1.0.0') }) };

@@ -24,14 +24,20 @@ describe('pull_request', () => {
     expect({ exit, annotations }).toEqual({ exit: 0, annotations: [] });
   });
 
-  test('finds the merge base far down the history when the head is checked out', async () => {
-    const pull = pullRequest({ ...CLEAN, ...DEBT }, BAD);
-    pull.origin.git('checkout', '-q', 'topic');
-    for (let count = 0; count < 60; count++) pull.origin.git('commit', '-q', '--allow-empty', '-m', 'more');
-    pull.head = pull.origin.git('rev-parse', 'HEAD');
-    const { marks, outputs } = await pull.run({ clone: checkout(pull.origin, pull.head) });
+  test('finds the merge base when the head is checked out, though a side branch leads to an older commit', async () => {
+    const origin = makeRepo(CLEAN);
+    origin.git('branch', 'side');
+    const fork = origin.commit(DEBT);
+    const head = origin.commit(BAD);
+    origin.git('checkout', '-q', '-b', 'trunk', fork);
+    for (let count = 0; count < 60; count++) origin.git('commit', '-q', '--allow-empty', '-m', 'more');
+    origin.git('checkout', '-q', 'side');
+    origin.commit();
+    origin.git('merge', '-q', '--no-ff', 'trunk');
+    const pull_request = { number: 7, head: { sha: head }, base: { sha: origin.git('rev-parse', 'HEAD') } };
+    const { marks, outputs } = await runAction(checkout(origin, head), 'pull_request', { payload: { pull_request } });
     expect(marks).toEqual(['error new.yaml:8']);
-    expect(outputs.base).toBe(pull.fork);
+    expect(outputs.base).toBe(fork);
   });
 
   test('takes a head that is itself a merge for the head', async () => {

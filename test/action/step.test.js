@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { chart, MIRROR_POLICY, pod } from '../support/fixtures.js';
 import { makeRepo, ROOT, tempDir } from '../support/repo.js';
+import { registry } from '../support/servers.js';
 import { checkout, CLEAN, GOOD, pullRequest, runAction } from '../support/workflow.js';
 
 const BAD = 'quay.io/acme/app:1';
@@ -91,6 +92,14 @@ describe('inputs and outputs', () => {
     const { exit, remarks } = await runAction(makeRepo(CLEAN), 'schedule', { inputs });
     expect(exit).toBe(2);
     expect(remarks.join()).toContain(reason);
+  });
+
+  test('verify asks the registry', async () => {
+    const { host, addImage } = await registry();
+    await addImage('there:1');
+    const repo = makeRepo({ 'pod.yaml': pod('app', `${host}/there:1`, `${host}/absent:1`) });
+    const { annotations } = await runAction(repo, 'schedule', { inputs: { allow: host, verify: true } });
+    expect(annotations).toMatchObject([{ title: 'imagegate: missing-image', line: '10' }]);
   });
 
   test('with no checkout, the step asks for one', async () => {
