@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pod } from '../support/fixtures.js';
-import { makeRepo, PATH, tempDir } from '../support/repo.js';
+import { makeRepo, PATH, tempDir, withProgram } from '../support/repo.js';
 import { gitServer, serve, serveFolder, folderOf } from '../support/servers.js';
 import {
   BASE,
@@ -22,29 +22,17 @@ import {
 
 const TO_MIRROR = { images: [{ name: 'nginx', newName: `${MIRROR}/nginx` }] };
 
-const programOnPath = (name) =>
-  PATH.split(path.delimiter)
-    .map((dir) => path.join(dir, name))
-    .find((file) => fs.existsSync(file));
+const HAS_KUBECTL = PATH.split(path.delimiter).some((dir) => fs.existsSync(path.join(dir, 'kubectl')));
 
-/** A PATH with git and the scripts given, and nothing else. */
-function pathWith(scripts) {
-  const dir = tempDir();
-  fs.symlinkSync(programOnPath('git'), path.join(dir, 'git'));
-  for (const [name, script] of Object.entries(scripts)) {
-    fs.writeFileSync(path.join(dir, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  }
-  return dir;
-}
+/** An environment whose PATH has git, and no other program but those in `dirs`. */
+const withOnly = (...dirs) => ({ PATH: [withProgram('git', 'exec "$REAL" "$@"'), ...dirs].join(path.delimiter) });
 
 /** The real Kustomize, behind a script that notes each build and its environment. */
 function watched() {
   const log = path.join(tempDir(), 'log');
-  const dir = pathWith({
-    kustomize: `{ echo "run $1"; export -p; } >> ${log}\nexec ${programOnPath('kustomize')} "$@"`,
-  });
+  const env = withOnly(withProgram('kustomize', `{ echo "run $1"; export -p; } >> ${log}\nexec "$REAL" "$@"`));
   const read = () => fs.readFileSync(log, 'utf8');
-  return { env: { PATH: dir }, read, builds: () => read().split('run build').length - 1 };
+  return { env, read, builds: () => read().split('run build').length - 1 };
 }
 
 async function failure(files, args) {
@@ -313,8 +301,8 @@ describe('the tool', () => {
     expect(kustomize.builds()).toBe(builds);
   });
 
-  test.skipIf(!programOnPath('kubectl'))('kubectl stands in for Kustomize', async () => {
-    const env = { PATH: pathWith({ kubectl: `exec ${programOnPath('kubectl')} "$@"` }) };
+  test.skipIf(!HAS_KUBECTL)('kubectl stands in for Kustomize', async () => {
+    const env = withOnly(withProgram('kubectl', 'exec "$REAL" "$@"'));
     const { gating } = await checked(layered({ images: [{ name: 'ngnix', newTag: 'x' }] }), [], { env });
     expect(gating.toSorted()).toEqual([
       `ineffective-override ${ROOT}:4`,
@@ -323,12 +311,12 @@ describe('the tool', () => {
   });
 
   test('with neither there is no verdict', async () => {
-    const { exit, stderr } = await checked(layered(), [], { env: { PATH: pathWith({}) } });
+    const { exit, stderr } = await checked(layered(), [], { env: withOnly() });
     expect([exit, stderr]).toEqual([2, expect.stringContaining('neither kustomize nor kubectl')]);
   });
 
   test('a build that is killed is no pass', async () => {
-    const env = { PATH: pathWith({ kustomize: '[ "$1" = version ] || kill -9 $$' }) };
+    const env = withOnly(withProgram('kustomize', '[ "$1" = version ] || kill -9 $$'));
     const { gating } = await checked(layered(TO_MIRROR), [], { env });
     expect(gating).toEqual([`render-failed ${ROOT}:1`]);
   });

@@ -154,6 +154,22 @@ describe('entries that are no finding', () => {
   });
 });
 
+test.each([
+  ['an entry', { images: [{ name: 'quay.io/.*', newName: 'quay.io/one' }] }, '- name:'],
+  [
+    'a patch',
+    { patches: [{ target: { kind: 'Deployment' }, patch: deployment('any', { web: 'quay.io/one:1' }) }] },
+    'quay.io/one',
+  ],
+])('%s that gives two programs one image is a collision', async (_, overlay, line) => {
+  const { gating, at } = await checked({
+    ...OPEN,
+    ...layered(overlay, { resources: ['web.yaml', 'api.yaml'] }, { web: 'quay.io/web:1' }),
+    'base/api.yaml': deployment('api', { web: 'quay.io/api:1' }),
+  });
+  expect(gating).toEqual([`image-collision quay.io/one:1 ${at(ROOT, line)}`]);
+});
+
 describe('fixes', () => {
   const MIRRORED = policy({ mirrors: ['docker.io', 'quay.io'].map((from) => ({ from, to: `${MIRROR}/${from}` })) });
   const NGINX = `${MIRROR}/docker.io/library/nginx`;

@@ -44,3 +44,9 @@ export function selects(selector: Selector, subject: Subject): boolean {
     labelled(selector.annotationSelector, 'annotations')
   );
 }
+
+/** What messages call a patch whose target can be several resources. */
+export function nameIfBroad({ kind, name, labelSelector, annotationSelector }: Selector): string | undefined {
+  if (typeof name === 'string' && /^[\w.-]+$/.test(name)) return undefined;
+  return ['The patch for every', kind ?? 'resource', name, labelSelector, annotationSelector].filter(Boolean).join(' ');
+}

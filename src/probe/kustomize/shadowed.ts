@@ -6,6 +6,7 @@ import type { Moment } from './history.ts';
 import { spotOf } from './locate.ts';
 import type { Passer, Verdict } from './passers.ts';
 import { changeEntry } from './remedy.ts';
+import { ownPieces } from './version.ts';
 
 /** One time that an entry applied. */
 export interface Use {
@@ -17,8 +18,7 @@ export interface Use {
 /** An entry would have given `lost`, but `rival` decides. To agree with the rival is no fault. */
 function outranked(lost: string, rival: Moment, why: string): Verdict {
   if (lost === rival.value) return { state: 'dormant' };
-  const isNew = ({ writer }: Moment['pieces'][number]) => !rival.previous?.pieces.some((old) => old.writer === writer);
-  const piece = rival.pieces.find(isNew) ?? rival.pieces[0]!;
+  const piece = ownPieces(rival)[0] ?? rival.pieces[0]!;
   return {
     state: 'shadowed',
     onlyTag: repositoryOf(lost) === repositoryOf(rival.value),

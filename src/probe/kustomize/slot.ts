@@ -1,31 +1,38 @@
 import { splitName } from '../../images/name.ts';
 import { type Place, placeOf, type Related } from '../../model/place.ts';
-import type { Slot, Step, Trace } from '../../model/record.ts';
+import type { Entry, Slot, Step, Trace } from '../../model/record.ts';
 import { lastSegment } from '../../overrides/names.ts';
 import { uniqueBy } from '../../system/collections.ts';
-import type { History } from './history.ts';
+import type { History, Moment } from './history.ts';
 import { spotOf } from './locate.ts';
 import { remedyFor } from './remedy.ts';
 import { type Built, nameWhile, type Traced } from './traced.ts';
-import { type Piece, pieceAt, slice } from './version.ts';
+import { ownPieces, type Piece, pieceAt, slice } from './version.ts';
 import type { Walk } from './walk.ts';
 
 const lineKey = ({ file, line }: Place): string => `${line}:${file}`;
 
+/** A patch for many resources is an override as an entry is. One for a single resource only writes that resource. */
+function overrideAt({ by, value, previous, pieces: [piece] }: Moment): Entry | undefined {
+  if (by.kind === 'image') return by.entry.record;
+  if (by.kind !== 'write' || by.broad === undefined || !previous || !piece) return undefined;
+  return { source: 'kustomize', key: by.broad, value, locate: () => spotOf(piece, value.length) };
+}
+
 function stepsOf(traced: Traced, { line, final }: History): Step[] {
-  return line.flatMap(({ by, value }) => {
-    if (by.kind !== 'image') return [];
-    const won = final.pieces.some(({ writer }) => writer.entry === by.entry);
-    return [{ entry: by.entry.record, image: nameWhile(traced, value) ?? value, won }];
+  return line.flatMap((moment) => {
+    const entry = overrideAt(moment);
+    const image = nameWhile(traced, moment.value);
+    const won = ownPieces(moment).some((own) => final.pieces.some(({ writer }) => writer === own.writer));
+    return entry && image !== undefined ? [{ entry, image, won }] : [];
   });
 }
 
-/** A name that a patch or replacement put in for an unrelated one starts afresh: the earlier one only held its place. */
+/** A name that is put in for an unrelated one, other than by an override, starts afresh: the first only held its place. */
 function firstValue({ line }: History): string {
-  const fresh = line.findLast(({ by, value, previous }) => {
-    return by.kind !== 'image' && (!previous || lastSegment(previous.value) !== lastSegment(value));
-  });
-  return (fresh ?? line[0]!).value;
+  const isFresh = (moment: Moment) =>
+    !moment.previous || (!overrideAt(moment) && lastSegment(moment.previous.value) !== lastSegment(moment.value));
+  return line.findLast(isFresh)!.value;
 }
 
 /** A variant is compared with its bases, so what the resource's own kustomization does counts as given. */

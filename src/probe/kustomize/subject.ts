@@ -7,7 +7,7 @@ import type { Fragment } from './route.ts';
 
 /** Something that a kustomization may do to a resource's fields. */
 export type Change = { layer: Layer } & (
-  | { kind: 'write'; fragment: Fragment }
+  | { kind: 'write'; fragment: Fragment; /** Names a patch that is not for one resource alone. */ broad?: string }
   | { kind: 'image'; entry: ImageEntry }
   | { kind: 'copy'; replacement: Replacement }
 );

@@ -54,6 +54,10 @@ export function pieceAt(version: Version, offset: number): Piece {
   return slice(version, offset)[0] ?? { ...last, text: '', offset: last.offset + last.text.length };
 }
 
+/** The pieces that the change itself brought. */
+export const ownPieces = ({ pieces, previous }: Version): Piece[] =>
+  pieces.filter(({ writer }) => !previous?.pieces.some((old) => old.writer === writer));
+
 /** The oldest first. */
 export function lineOf(version: Version): Version[] {
   const line = [];

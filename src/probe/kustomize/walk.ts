@@ -12,7 +12,7 @@ import { generatedKeys } from './generators.ts';
 import { documentsIn, type Patch, patchesIn, patchesOf, unlessRefused } from './patches.ts';
 import { addReplacement, addVariable, replacementsIn } from './replacements.ts';
 import type { Fragment } from './route.ts';
-import { selects } from './selector.ts';
+import { nameIfBroad, selects } from './selector.ts';
 import type { Subject } from './subject.ts';
 
 const resourcesOf = perText((text) =>
@@ -64,8 +64,9 @@ function generate(subjects: Subject[], layer: Layer, kind: string, field: string
 
 function patch(subjects: Subject[], layer: Layer, patches: Patch[]): void {
   for (const { selector, fragment } of patches) {
+    const broad = nameIfBroad(selector);
     for (const subject of subjects)
-      if (selects(selector, subject)) subject.changes.push({ kind: 'write', fragment, layer });
+      if (selects(selector, subject)) subject.changes.push({ kind: 'write', fragment, layer, broad });
   }
 }
 

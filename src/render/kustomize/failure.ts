@@ -1,3 +1,4 @@
+import { parseAllDocuments } from 'yaml';
 import { type Path, type Place, placeOf } from '../../model/place.ts';
 import { isMapping, stringAt, valueAt } from '../../model/resource.ts';
 import { isPattern } from '../../probe/kustomize/pattern.ts';
@@ -70,10 +71,9 @@ async function brokenPattern(stderr: string, root: Layer): Promise<Place | undef
 }
 
 /** Kustomize finds a repeated key only as it prints the output, and then no longer knows the file. */
-async function repeatedKey(stderr: string, root: Layer): Promise<Place | undefined> {
+function repeatedKey(stderr: string, root: Layer): Place | undefined {
   const key = /mapping key \\*"([^"\\]*)\\*" already defined/.exec(stderr)?.[1];
   if (key === undefined) return undefined;
-  const { parseAllDocuments } = await import('yaml');
   for (const input of allInputs(root)) {
     if (input.kind !== 'file' || input.file === undefined || typeof input.content !== 'string') continue;
     const text = input.content;
@@ -108,7 +108,7 @@ async function placeOfFailure(stderr: string, scratch: string, root: Layer): Pro
   const plugin = layer.plugins.find(({ data }) => stderr.includes(`plugin ${String(data.kind)}.`));
   return (
     (await brokenFile(stderr, layer)) ??
-    (await repeatedKey(stderr, root)) ??
+    repeatedKey(stderr, root) ??
     (await brokenPattern(stderr, root)) ??
     (await (plugin ? plugin.locate([]) : layer.kustomization.locate(field ?? [])))
   );

@@ -13,9 +13,8 @@ const environment = () => ({
   // Google's kubectl asks a cluster for its version before any command, localhost:8080 if it knows no other.
   KUBECONFIG: os.devNull,
   KUBERNETES_MASTER: 'none://',
-  // Builds are short, so garbage is collected only near a limit.
-  GOGC: 'off',
-  GOMEMLIMIT: '384MiB',
+  // Collecting garbage less often saves a third of a large build's time.
+  GOGC: '400',
 });
 
 const tool = once(() => {
