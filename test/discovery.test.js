@@ -113,6 +113,17 @@ test('a path narrows the check to the targets that read it, even if git ignores 
   });
 });
 
+test('what was deleted and not yet committed is no target', async () => {
+  const repo = makeRepo({
+    ...chart('a'),
+    ...chart('b'),
+    'c/kustomization.yaml': 'resources: []\n',
+    'd/d.yaml': pod('d', 'd:1'),
+  });
+  repo.write({ a: null, c: null, d: null });
+  expect(names(await repo.check())).toEqual(['chart b']);
+});
+
 test('a folder that is no clone can be checked', async () => {
   const repo = makeRepo({ ...MIRROR_POLICY, 'a.yaml': pod('a', 'quay.io/a:1') });
   fs.rmSync(path.join(repo.dir, '.git'), { recursive: true });

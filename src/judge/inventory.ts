@@ -1,3 +1,4 @@
+import { holdsNoImages } from '../images/find.ts';
 import type { ResolvedImage } from '../model/record.ts';
 import type { Rendering } from '../model/render.ts';
 import type { ReportedImage, ReportedTarget } from '../model/report.ts';
@@ -6,6 +7,8 @@ import type { Target } from '../model/target.ts';
 import { unique } from '../system/collections.ts';
 
 const BUILT_IN_GROUP = /^[^.]*$|(?<!x-|\.sigs)\.k8s\.io$/;
+/** It is read for its source, but also makes its operator pull Flux's controllers. */
+const FLUX_OPERATOR_KIND = 'FluxInstance';
 
 export function reportedImage({ slot, image, original, steps }: ResolvedImage, destination?: string): ReportedImage {
   const { target, resource, field, container, assumed } = slot;
@@ -38,8 +41,9 @@ export const reportedTarget = (
 
 /** Custom kinds in which no image was found: an operator that we do not know may still pull some. */
 export function unseenKinds({ resources }: Rendering): string[] {
-  const silent = resources.filter(
-    ({ group, images, body }) => !BUILT_IN_GROUP.test(group) && images.length === 0 && !body,
+  const custom = resources.filter((resource) => !BUILT_IN_GROUP.test(resource.group) && !holdsNoImages(resource));
+  const silent = custom.filter(
+    ({ kind, images, body }) => images.length === 0 && (!body || kind === FLUX_OPERATOR_KIND),
   );
   return unique(silent.map(({ kind, group }) => `${kind}.${group}`));
 }

@@ -2,24 +2,36 @@ import fs from 'node:fs';
 import type { Place } from '../model/place.ts';
 import { RenderError } from '../system/errors.ts';
 import { perText } from '../system/per-text.ts';
+import type { Range } from '../yaml/documents.ts';
 import { endOfLine, offsetOfLine } from '../yaml/lines.ts';
 import { documentRanges } from '../yaml/nodes.ts';
+import { YamlError } from '../yaml/parse.ts';
+import { resourcesIn } from '../yaml/resources.ts';
 import { cloneRoot } from './repository.ts';
 import { diskStore } from './stores.ts';
 import { StoreTree } from './trees.ts';
 
-const SECRET = /\bkind["']?\s*:\s*["']?Secret\b/;
-const DATA = /\b(?:data|stringData)["']?\s*:/;
+const SECRET = /\bkind["']?[ \t]*:\s{0,99}["']?Secret\b/;
+
+/** Values files and references mention the kind too. What cannot be parsed is taken for one. */
+function isSecret(text: string, range: Range): boolean {
+  try {
+    return (
+      SECRET.test(text.slice(range.start, range.end)) &&
+      resourcesIn(text, range, 0).some(({ kind }) => kind === 'Secret')
+    );
+  } catch (error) {
+    if (error instanceof YamlError) return true;
+    throw error;
+  }
+}
 
 const secretRanges = perText((text) =>
-  SECRET.test(text)
-    ? documentRanges(text).filter(({ start, end }) => [SECRET, DATA].every((mark) => mark.test(text.slice(start, end))))
-    : [],
+  SECRET.test(text) ? documentRanges(text).filter((range) => isSecret(text, range)) : [],
 );
 
 export const holdsSecret = (text: string): boolean => secretRanges(text).length > 0;
 
-/** By text alone, so that it holds for a document that cannot be parsed too. */
 export const isInSecret = (text: string, offset: number): boolean =>
   secretRanges(text).some(({ start, end }) => offset >= start && offset <= end);
 

@@ -5,9 +5,10 @@ import type { Target } from '../model/target.ts';
 import { forRendering, type Policies } from '../policy/in-force.ts';
 import { renderCache } from '../render/cache.ts';
 import { isLibraryChart } from '../render/helm/library.ts';
-import { isComponent } from '../render/kustomize/file.ts';
+import { isComponent, kustomizationIn } from '../render/kustomize/file.ts';
 import { render } from '../render/renderers.ts';
 import { createScanner } from '../render/scan.ts';
+import { childOf } from '../repo/paths.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Revision } from '../repo/revision.ts';
 import { createSources } from '../sources/sources.ts';
@@ -34,9 +35,12 @@ export const inTurn = pLimit(4 * os.availableParallelism());
 
 async function renderIfDeployed(target: Target, context: RenderContext): Promise<Rendering | undefined> {
   const { spec, dir } = target;
+  const { tree } = context;
   if (!isDiscovered(target)) return render(target, context);
-  if (spec.kind === 'chart' && isLibraryChart(context.tree, dir)) return undefined;
-  if (spec.kind === 'kustomize' && isComponent(context.tree, dir)) return undefined;
+  // Git still lists a file that was deleted and not yet committed.
+  if (spec.kind === 'chart' && (!tree.isFile(childOf(dir, 'Chart.yaml')) || isLibraryChart(tree, dir)))
+    return undefined;
+  if (spec.kind === 'kustomize' && (!kustomizationIn(tree, dir) || isComponent(tree, dir))) return undefined;
   const rendering = await render(target, context);
   const { resources, failures = [], notes = [] } = rendering;
   return spec.kind === 'manifests' && resources.length + failures.length + notes.length === 0 ? undefined : rendering;

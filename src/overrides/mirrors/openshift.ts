@@ -3,7 +3,7 @@ import { hostLength, splitName } from '../../images/name.ts';
 import { showResource } from '../../model/resource.ts';
 import { isWithin } from '../../repo/paths.ts';
 import { type Contribute, type Contribution, entryAt, type Held, type Scene } from '../override.ts';
-import { covers } from '../scope.ts';
+import { covers } from '../../targets/nearness.ts';
 import { fields, listOf, readSpec, text, unlessRefused } from '../shape.ts';
 import { mirrorOverride } from './mirror.ts';
 

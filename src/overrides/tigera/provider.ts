@@ -3,7 +3,7 @@ import { showResource } from '../../model/resource.ts';
 import { groupBy } from '../../system/collections.ts';
 import { groupOf, joined, operatorSlot } from '../operator.ts';
 import type { Contribute, Contribution, Held, Scene } from '../override.ts';
-import { nearestSeen, nearestTo, sees } from '../scope.ts';
+import { nearestSeen, nearestTo, sees } from '../../targets/nearness.ts';
 import { Refusal, unlessRefused } from '../shape.ts';
 import { type Component, componentsOf } from './components.ts';
 import { chooseImageSet, digestOverrides, ignoredImageSet, lacks, missingKeys } from './image-set.ts';

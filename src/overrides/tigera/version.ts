@@ -3,7 +3,7 @@ import { listAt, showResource, stringAt } from '../../model/resource.ts';
 import { assumption } from '../operator.ts';
 import type { Contribution, Held, Scene } from '../override.ts';
 import { policyVariables } from '../pipeline.ts';
-import { nearestSeen } from '../scope.ts';
+import { nearestSeen } from '../../targets/nearness.ts';
 import { substitute } from '../variables.ts';
 import { Release, type Variant, VERSIONS } from './release.ts';
 

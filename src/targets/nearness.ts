@@ -11,8 +11,8 @@ export const sees = (from: Target, holder: Target): boolean =>
   (from.cluster === undefined || holder.cluster === undefined || from.cluster === holder.cluster);
 
 /** Higher is nearer: the target itself, then its variant, then its cluster, then the most folders in common. */
-function nearness(from: Target, to: Target): number {
-  if (from === to) return Infinity;
+export function nearness(from: Target, to: Target): number {
+  if (from === to) return 4e6;
   const folders = new Set(lineageOf(from.dir));
   const shared = lineageOf(to.dir).filter((dir) => folders.has(dir)).length + (from.dir === to.dir ? 0.5 : 0);
   return (from.variant === to.variant ? 2e6 : 0) + (from.cluster === to.cluster ? 1e6 : 0) + shared;
