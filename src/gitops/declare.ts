@@ -1,6 +1,7 @@
 import type { Surroundings } from '../model/gitops.ts';
 import type { Claimed } from '../model/resource.ts';
 import type { Declaration } from '../model/target.ts';
+import { holdsSecret } from './substitute.ts';
 import { headingOf, orUnknown } from './unknown.ts';
 
 type Reader = (object: Claimed, surroundings: Surroundings) => Promise<Declaration[]>;
@@ -12,8 +13,16 @@ const READERS: Record<string, () => Promise<Reader>> = {
   ApplicationSet: async () => (await import('./argo/application-set.ts')).declareApplicationSet,
 };
 
+function withSecretValues(declaration: Declaration): Declaration {
+  const { spec } = declaration;
+  if (spec.kind !== 'chart') return declaration;
+  const values = spec.values.map((layer) => ('at' in layer ? { ...layer, secret: true } : layer));
+  return { ...declaration, spec: { ...spec, values } };
+}
+
 /** What a GitOps object asks its controller to deploy. Whatever cannot be known is declared as unknown. */
 export async function declare(object: Claimed, surroundings: Surroundings): Promise<Declaration[]> {
   const read = await READERS[object.kind]?.();
-  return read ? orUnknown(headingOf(object), () => read(object, surroundings)) : [];
+  const declarations = read ? await orUnknown(headingOf(object), () => read(object, surroundings)) : [];
+  return holdsSecret(object) ? declarations.map(withSecretValues) : declarations;
 }

@@ -42,10 +42,12 @@ export class Field {
     return Object.entries(this.mapping()).map(([key, value]) => [key, this.child(key, value)]);
   }
 
-  list(): Field[] {
+  list(): Field[];
+  list<T>(read: (item: Field) => T): T[];
+  list(read = (item: Field): unknown => item): unknown[] {
     if (!this.isSet) return [];
     if (!Array.isArray(this.value)) throw this.fault('must be a list');
-    return this.value.map((item: unknown, index) => this.child(index, item));
+    return this.value.map((item: unknown, index) => read(this.child(index, item)));
   }
 
   flag(): boolean {

@@ -8,6 +8,11 @@ import { filledLocator, mapStrings } from './data.ts';
 const SWITCH = 'kustomize.toolkit.fluxcd.io/substitute';
 const NEEDS_QUOTES = /^[\s!"#%&'*,>@[\]`{|}]|^[-?:]\s|:\s|\s#|[:\s]$|\n/;
 
+const filledFromSecrets = new WeakSet<Mapping>();
+
+/** Whether `substituted` put a Secret's value into this object. */
+export const holdsSecret = ({ body }: Claimed): boolean => filledFromSecrets.has(body);
+
 const optsOut = (body: Mapping): boolean =>
   ['labels', 'annotations'].some((place) => stringAt(body, 'metadata', place, SWITCH) === 'disabled');
 
@@ -29,7 +34,12 @@ function reread(written: string, filled: string): unknown {
 export function substituted(object: Claimed, variables: Record<string, Variable>): Claimed {
   if (optsOut(object.body)) return object;
   const variable = (name: string) => (Object.hasOwn(variables, name) ? variables[name] : undefined);
-  const fill = (text: string) => substitute(text, (name) => variable(name)?.value);
+  const used: string[] = [];
+  const fill = (text: string) =>
+    substitute(text, (name) => {
+      used.push(name);
+      return variable(name)?.value;
+    });
   const originOf = (text: string): Locator | 'partial' | undefined => {
     const [first] = references(text, 'flux');
     if (!first) return undefined;
@@ -39,11 +49,13 @@ export function substituted(object: Claimed, variables: Record<string, Variable>
       : 'partial';
   };
 
-  return {
+  const filled = {
     ...object,
     name: fill(object.name),
     namespace: object.namespace && fill(object.namespace),
     body: mapStrings(object.body, (text) => reread(text, fill(text)), fill) as Mapping,
     locate: filledLocator(object.body, object.locate, originOf),
   };
+  if (used.some((name) => variable(name)?.secret)) filledFromSecrets.add(filled.body);
+  return filled;
 }

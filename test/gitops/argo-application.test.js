@@ -5,6 +5,7 @@ import {
   application,
   applicationWith,
   documents,
+  encrypted,
   FLEET,
   fleetRepo,
   messagesOf,
@@ -76,6 +77,17 @@ describe('Helm', () => {
     expect((await repoOf({ valueFiles: [`${server.url}/values.yaml`] }).check()).exit).toBe(0);
     expect(messagesOf(await repoOf({ valueFiles: ['../../../values.yaml'] }).check(), 'render-failed')).toEqual([
       expect.stringContaining('leads out'),
+    ]);
+  });
+
+  test('in a helm-secrets file, only an encrypted image key is a finding', async () => {
+    const helm = { valueFiles: ['secrets://login.yaml', 'secrets+age-import:///keys/key.txt?image.yaml'] };
+    const files = {
+      'login.yaml': yaml({ password: encrypted('hunter2') }),
+      'image.yaml': yaml(image({ registry: encrypted('quay.io') })),
+    };
+    expect((await repoOf(helm, files).check()).gating).toEqual([
+      'unresolved-image $ENCRYPTED/acme/app:1.0.0 charts/app/image.yaml:2',
     ]);
   });
 

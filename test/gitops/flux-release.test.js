@@ -232,7 +232,7 @@ test.each([
     /HelmRepository\/apps\/charts, which is not in this repository/,
   ],
   ['values that are a list', localRelease({ values: ['a'] }), 'values:', /spec.values must be a mapping/],
-  ['no chart', helmRelease('app', undefined), 'name: app', /exactly one of chart and chartRef/],
+  ['no chart', helmRelease('app', undefined), 'apiVersion: helm', /exactly one of chart and chartRef/],
   [
     'a chart that is missing',
     localRelease({}, { chart: 'charts/gone' }),

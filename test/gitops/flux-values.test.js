@@ -1,7 +1,8 @@
-import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { chart, pod } from '../support/fixtures.js';
-import { documents, encrypted, fleet, fleetRepo, localRelease, store, yaml } from './objects.js';
+import { documents, encrypted, fleet, fleetRepo, fluxKustomization, localRelease, store, yaml } from './objects.js';
 
 const FILE = 'cluster/app.yaml';
 const registry = (name) => ({ image: { registry: name } });
@@ -16,6 +17,14 @@ const NEEDS_PASSWORD = {
     stringData: { password: '{{ required `a password` .Values.password }}' },
   }),
 };
+
+function cacheOf({ env }) {
+  fs.mkdirSync(env.XDG_CACHE_HOME, { recursive: true });
+  const files = fs
+    .readdirSync(env.XDG_CACHE_HOME, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile());
+  return files.map(({ parentPath, name }) => fs.readFileSync(path.join(parentPath, name), 'utf8')).join();
+}
 
 describe('valuesFrom', () => {
   test('a later reference wins, and the finding lands inside it', async () => {
@@ -92,9 +101,25 @@ describe('valuesFrom', () => {
       expect(stdout).toContain('ghcr.io/acme/app:1.0.0');
       expect(stdout + stderr).not.toMatch(new RegExp(`hunter2|${encoded.slice(0, 20)}`));
     }
-    const search = () =>
-      execFileSync('grep', ['-rqF', '-e', 'hunter2', '-e', encoded, repo.env.XDG_CACHE_HOME], { stdio: 'ignore' });
-    expect(search).toThrow();
+    expect(cacheOf(repo)).not.toMatch(new RegExp(`hunter2|${encoded.slice(0, 20)}`));
+  });
+
+  test("nor is a Secret's variable that Flux puts into the values", async () => {
+    const postBuild = { substituteFrom: [ref('Secret', 'login')] };
+    const repo = repoOf(
+      {
+        'root/apps.yaml': documents(
+          fluxKustomization('apps', { path: './cluster', postBuild }),
+          store('Secret', 'login', { stringData: { PASSWORD: 'hunter2' } }),
+        ),
+        ...cluster({ values: { ...MIRRORED, password: '${PASSWORD}' } }),
+        'root/source.yaml': fleet(),
+      },
+      { 'templates/settings.yaml': store('ConfigMap', 'settings', { data: { password: '{{ .Values.password }}' } }) },
+    );
+    expect(await repo.check()).toMatchObject({ exit: 0, images: ['mirror.example.com/acme/app:1.0.0'] });
+    expect(cacheOf(repo)).toContain('PASSWORD');
+    expect(cacheOf(repo)).not.toContain('hunter2');
   });
 });
 

@@ -146,6 +146,7 @@ describe('releases', () => {
       'prod',
       /does not define the environment prod/,
     ],
+    ['a base that is the file itself', { 'a.yaml': 'bases: [a.yaml]' }, undefined, /names the file itself/],
     [
       'a cycle',
       { 'a.yaml': 'helmfiles: [b.yaml]', 'b.yaml': 'helmfiles: [a.yaml]' },

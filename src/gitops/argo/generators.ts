@@ -45,17 +45,9 @@ async function matrix(field: Field, generating: Generating): Promise<Parameters[
 
 /** Later generators only change the sets of the first that agree with theirs on the merge keys. */
 async function merge(field: Field, generating: Generating): Promise<Parameters[]> {
-  const keys = field
-    .get('mergeKeys')
-    .list()
-    .map((key) => key.required());
+  const keys = field.get('mergeKeys').list((key) => key.required());
   const identity = (set: Parameters) => JSON.stringify(keys.map((key) => flatValues(set).get(key)));
-  const [base = [], ...later] = await Promise.all(
-    field
-      .get('generators')
-      .list()
-      .map((item) => generate(item, generating)),
-  );
+  const [base = [], ...later] = await Promise.all(field.get('generators').list((item) => generate(item, generating)));
   const changes = later.map((sets) => new Map(sets.map((set) => [identity(set), set])));
   const changed = (set: Parameters) => changes.flatMap((byKey) => byKey.get(identity(set)) ?? []).reduce(overlaid, set);
   return base.map(changed);

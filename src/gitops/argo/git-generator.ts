@@ -72,10 +72,7 @@ function fromFiles(git: Field, origin: Origin, dialect: Dialect): Parameters[] {
 /** The parameters for each folder or file that matches. */
 export async function gitParameters(git: Field, dialect: Dialect, surroundings: Surroundings): Promise<Parameters[]> {
   const byFolder = git.get('directories').list().length > 0;
-  const searched = git
-    .get(byFolder ? 'directories' : 'files')
-    .list()
-    .map((entry) => fixedPart(entry.get('path').required()));
+  const searched = git.get(byFolder ? 'directories' : 'files').list((entry) => fixedPart(entry.get('path').required()));
   const origin = await openRevision(git.get('repoURL'), git.get('revision'), searched, surroundings);
   const found = (byFolder ? fromDirectories : fromFiles)(git, origin, dialect);
   const filled = await fillEach(git.get('values'), found, dialect);

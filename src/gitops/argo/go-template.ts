@@ -1,4 +1,4 @@
-import type { Mapping } from '../../model/resource.ts';
+import { listAt, type Mapping } from '../../model/resource.ts';
 import { templateFiles } from '../../render/helm/tool.ts';
 import { remember, unique } from '../../system/collections.ts';
 import { hashOf } from '../../system/hash.ts';
@@ -30,8 +30,8 @@ async function evaluate(jobs: Job[]): Promise<string[]> {
     ['templates/_fields.tpl', [NORMALIZE, ...definitions].join('\n')],
     ['templates/texts.yaml', OUTPUT],
   ]);
-  const { texts } = parseValue(await templateFiles(files)) as { texts: string[] };
-  return texts.map((text) => Buffer.from(text, 'base64').toString());
+  const texts = listAt(parseValue(await templateFiles(files)), 'texts');
+  return texts.map((text) => Buffer.from(String(text), 'base64').toString());
 }
 
 /** Evaluates Go templates in one run of Helm, which has the same engine and the same Sprig functions as Argo CD. */

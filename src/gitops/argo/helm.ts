@@ -3,6 +3,7 @@ import { fileLocator } from '../../yaml/locate.ts';
 import { embeddedMapping } from '../data.ts';
 import type { Field } from '../field.ts';
 import { readsIn } from '../origin.ts';
+import { hasStandIns } from '../stand-ins.ts';
 import { type Content, DECLARE_OR_WAIVE } from '../unknown.ts';
 import { destinationOf, expand, type Folder, type Source } from './source.ts';
 import { fileOf, valueFiles } from './value-files.ts';
@@ -20,15 +21,12 @@ const escaped = (value: string): string => (/^\{.*\}$/s.test(value) ? value : va
 
 /** Helm applies every `--set` before any `--set-string`. */
 function parameterLayers(source: Source): ValuesLayer[] {
-  const layers = source.field
-    .get('helm', 'parameters')
-    .list()
-    .map((parameter) => ({
-      set: parameter.get('name').required(),
-      value: escaped(expand(parameter.get('value').text() ?? '', source)),
-      as: parameter.get('forceString').flag() ? ('string' as const) : ('typed' as const),
-      at: parameter.get('value').at,
-    }));
+  const layers = source.field.get('helm', 'parameters').list((parameter) => ({
+    set: parameter.get('name').required(),
+    value: escaped(expand(parameter.get('value').text() ?? '', source)),
+    as: parameter.get('forceString').flag() ? ('string' as const) : ('typed' as const),
+    at: parameter.get('value').at,
+  }));
   return [...layers.filter(({ as }) => as === 'typed'), ...layers.filter(({ as }) => as === 'string')];
 }
 
@@ -53,16 +51,8 @@ export async function helmContent(source: Source, from: Folder | RemoteChart): P
   const helm = source.field.get('helm');
   const folder = 'dir' in from ? from : undefined;
   const files = await valueFiles(source, folder);
-  const fromFiles = await Promise.all(
-    helm
-      .get('fileParameters')
-      .list()
-      .map((item) => fileParameter(item, source, folder)),
-  );
-  const apiVersions = helm
-    .get('apiVersions')
-    .list()
-    .map((item) => item.required());
+  const fromFiles = await Promise.all(helm.get('fileParameters').list((item) => fileParameter(item, source, folder)));
+  const apiVersions = helm.get('apiVersions').list((item) => item.required());
 
   const spec: ChartSpec = {
     kind: 'chart',
@@ -74,7 +64,7 @@ export async function helmContent(source: Source, from: Folder | RemoteChart): P
     kubeVersion: helm.get('kubeVersion').text(),
     apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
     skipTests: true,
-    skipSchema: helm.get('skipSchemaValidation').flag(),
+    skipSchema: helm.get('skipSchemaValidation').flag() || hasStandIns(files),
   };
   return { spec, reads: fromFiles.flatMap(({ reads }) => reads) };
 }

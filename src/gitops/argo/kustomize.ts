@@ -24,15 +24,9 @@ const editsLocator =
 export function kustomizeContent(source: Source, folder: Folder): Content {
   const kustomize = source.field.get('kustomize');
   const edits: KustomizeEdits = {
-    images: kustomize
-      .get('images')
-      .list()
-      .map((item) => imageEntry(expand(item.text() ?? '', source))),
+    images: kustomize.get('images').list((item) => imageEntry(expand(item.text() ?? '', source))),
     sameName: 'replace',
-    patches: kustomize
-      .get('patches')
-      .list()
-      .map((item) => item.mapping()),
+    patches: kustomize.get('patches').list((item) => item.mapping()),
     components: componentsIn(kustomize, folder.tree, folder.dir),
     namespace: kustomize.get('namespace').text(),
     namePrefix: kustomize.get('namePrefix').text(),

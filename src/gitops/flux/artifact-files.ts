@@ -27,10 +27,7 @@ function destinationOf(file: string, { from, to }: Copy, isFolder: (path: string
 
 function isExcluded(file: string, { field, from }: Copy): boolean {
   const names = [file, relative(fixedPart(from), file)];
-  const patterns = field
-    .get('exclude')
-    .list()
-    .map((pattern) => pattern.required());
+  const patterns = field.get('exclude').list((pattern) => pattern.required());
   return patterns.some((pattern) => names.some((name) => minimatch(name, pattern, { ...GLOB, matchBase: true })));
 }
 

@@ -67,15 +67,12 @@ export async function copiesOf(reference: Reference, surroundings: Surroundings)
         (item) => fill(item.get('name').required(), captures).toLowerCase() === reference.name,
       );
       if (!artifact) continue;
-      return artifact
-        .get('copy')
-        .list()
-        .map((field) => ({
-          field,
-          ...sourcePath(generator, field.get('from'), captures),
-          to: splitAlias(field.get('to'), captures).rest,
-          strategy: field.get('strategy').text() ?? 'Overwrite',
-        }));
+      return artifact.get('copy').list((field) => ({
+        field,
+        ...sourcePath(generator, field.get('from'), captures),
+        to: splitAlias(field.get('to'), captures).rest,
+        strategy: field.get('strategy').text() ?? 'Overwrite',
+      }));
     }
   }
   throw reference.field.fault(

@@ -10,21 +10,14 @@ function patchesIn(holder: Field): { patch: Mapping; at: Locator }[] {
     ([, ...rest], within) =>
       item.at([...prefix, ...rest], within);
   return [
-    ...holder
-      .get('patches')
-      .list()
-      .map((item) => ({ patch: item.mapping(), at: item.at })),
+    ...holder.get('patches').list((item) => ({ patch: item.mapping(), at: item.at })),
     ...holder
       .get('patchesStrategicMerge')
-      .list()
-      .map((item) => ({ patch: { patch: JSON.stringify(item.mapping()) }, at: inline(item, []) })),
-    ...holder
-      .get('patchesJson6902')
-      .list()
-      .map((item) => ({
-        patch: { target: item.get('target').mapping(), patch: JSON.stringify(item.get('patch').value) },
-        at: inline(item, ['patch']),
-      })),
+      .list((item) => ({ patch: { patch: JSON.stringify(item.mapping()) }, at: inline(item, []) })),
+    ...holder.get('patchesJson6902').list((item) => ({
+      patch: { target: item.get('target').mapping(), patch: JSON.stringify(item.get('patch').value) },
+      at: inline(item, ['patch']),
+    })),
   ];
 }
 
@@ -32,10 +25,7 @@ function patchesIn(holder: Field): { patch: Mapping; at: Locator }[] {
 export function editsIn(holder: Field): KustomizeEdits {
   const patches = patchesIn(holder);
   return {
-    images: holder
-      .get('images')
-      .list()
-      .map((item) => item.mapping()),
+    images: holder.get('images').list((item) => item.mapping()),
     sameName: 'merge',
     patches: patches.map(({ patch }) => patch),
     at: (path, within) => {

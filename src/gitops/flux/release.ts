@@ -34,10 +34,7 @@ export async function declareRelease(object: Claimed, surroundings: Surroundings
     skipTests: !field.get('test', 'enable').flag(),
     skipHooks: always('disableHooks'),
     skipSchema: always('disableSchemaValidation') || assumed || hasStandIns(layers) || gaps.length > 0,
-    postRenderers: field
-      .get('postRenderers')
-      .list()
-      .map((renderer) => editsIn(renderer.get('kustomize'))),
+    postRenderers: field.get('postRenderers').list((renderer) => editsIn(renderer.get('kustomize'))),
     hooksSkipPostRenderers: field.get('postRenderStrategy').text() === 'nohooks',
   };
   const notes = assumed ? [`${heading.name} was rendered with stand-ins for values that cannot be read here.`] : [];

@@ -2,6 +2,7 @@ import type { Locator } from '../../model/place.ts';
 import type { Claimed } from '../../model/resource.ts';
 import { uneditable } from '../data.ts';
 import { Field } from '../field.ts';
+import { holdsSecret } from '../substitute.ts';
 
 /** One key of a ConfigMap or Secret. */
 export interface Stored {
@@ -20,14 +21,14 @@ function encodedLocator(secret: Field, entry: Field): Locator {
 
 export function storedIn(object: Claimed): Map<string, Stored> {
   const root = Field.of(object);
-  const secret = object.kind === 'Secret';
+  const secret = object.kind === 'Secret' || holdsSecret(object);
   const asWritten = (field: Field): Stored => ({ value: field.text() ?? '', field, secret });
   const decoded = (field: Field): Stored => ({
     value: Buffer.from(field.text() ?? '', 'base64').toString(),
     field: field.holding(field.value, encodedLocator(root, field)),
     secret,
   });
-  const isEncoded = (field: Field) => secret && /^[\w+/=\s]*$/.test(field.text() ?? '');
+  const isEncoded = (field: Field) => object.kind === 'Secret' && /^[\w+/=\s]*$/.test(field.text() ?? '');
 
   return new Map([
     ...root

@@ -94,27 +94,18 @@ function referenceShare(field: Field, release: Claimed, inline: Mapping, { find 
   return targetPath === undefined ? fileShare(entry, stored) : assignmentShare(entry, targetPath, stored, inline);
 }
 
-/** Flux may have put a Secret's variable into any of the release's values. */
-function guarded(layer: ValuesLayer, { parent }: Surroundings): ValuesLayer {
-  const secrets = Object.values(parent.variables ?? {}).filter(({ secret, value }) => secret && value !== '');
-  return secrets.length > 0 ? { ...layer, secret: true } : layer;
-}
-
 /** A HelmRelease's own values, in Flux's order: each `valuesFrom`, then `spec.values`. */
 export function releaseValues(release: Claimed, surroundings: Surroundings) {
   const spec = Field.of(release).get('spec');
   const inline = spec.get('values');
-  const referred = spec
-    .get('valuesFrom')
-    .list()
-    .map((item) => referenceShare(item, release, inline.mapping(), surroundings));
+  const referred = spec.get('valuesFrom').list((item) => referenceShare(item, release, inline.mapping(), surroundings));
   const shares = [
     ...referred.filter(({ last }) => !last),
     dataShare(inline.mapping(), inline, false),
     ...referred.filter(({ last }) => last),
   ];
   return {
-    layers: shares.flatMap(({ layer }) => (layer ? [guarded(layer, surroundings)] : [])),
+    layers: shares.flatMap(({ layer }) => layer ?? []),
     gaps: shares.flatMap(({ gap }) => gap ?? []),
     assumed: shares.some(({ standIn }) => standIn),
   };

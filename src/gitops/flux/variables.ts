@@ -3,6 +3,7 @@ import { type Claimed, showResource } from '../../model/resource.ts';
 import type { Declaration, Variable } from '../../model/target.ts';
 import { Field } from '../field.ts';
 import { isEncrypted } from '../stand-ins.ts';
+import { holdsSecret } from '../substitute.ts';
 import { referenceIn } from './source.ts';
 import { type Stored, storedIn } from './stored.ts';
 
@@ -15,15 +16,15 @@ function variableOf(name: string, { value, field, secret }: Stored): Variable {
 /** The variables of `spec.postBuild`. With none, Flux leaves even defaults as they are written. */
 export function variablesOf(object: Claimed, { find }: Surroundings): Pick<Declaration, 'variables' | 'notes'> {
   const postBuild = Field.of(object).get('spec', 'postBuild');
-  const references = postBuild
-    .get('substituteFrom')
-    .list()
-    .map((item) => referenceIn(item, object));
+  const references = postBuild.get('substituteFrom').list((item) => referenceIn(item, object));
   const stores = references.map(({ kind, name, namespace }) => find(kind, name, namespace));
   const inline = postBuild
     .get('substitute')
     .entries()
-    .map(([name, field]): [string, Stored] => [name, { value: field.text() ?? '', field, secret: false }]);
+    .map(([name, field]): [string, Stored] => [
+      name,
+      { value: field.text() ?? '', field, secret: holdsSecret(object) },
+    ]);
   const entries = [...stores.flatMap((store) => (store ? [...storedIn(store)] : [])), ...inline];
   const absent = references.filter((_, index) => !stores[index]);
 

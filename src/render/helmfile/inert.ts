@@ -33,16 +33,9 @@ export class Held {
  * is not installed, so its chart is not fetched or built; `verify` carries whether it really is installed.
  */
 export function inertRelease(release: Field, held: Held): Mapping {
-  const marks = (key: string) =>
-    release
-      .get(key)
-      .list()
-      .map((item) => held.mark(item));
+  const marks = (key: string) => release.get(key).list((item) => held.mark(item));
   const pathsOrMarks = (key: string) =>
-    release
-      .get(key)
-      .list()
-      .map((item) => (typeof item.value === 'string' ? item.value : held.mark(item)));
+    release.get(key).list((item) => (typeof item.value === 'string' ? item.value : held.mark(item)));
   // `adopt` is any list of strings that is inherited and has no effect.
   const extras = [...UNFOLLOWED, ...PATCHES].filter((key) => release.get(key).isSet);
   return {

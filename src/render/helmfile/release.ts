@@ -60,10 +60,7 @@ export async function specOf(release: Field, state: State): Promise<Spec> {
     if (values.length + postRenderers.length === 0) return folderSpec(chart, tree);
     throw release.get('chart').fault(`is no chart, so its values and patches are not followed. ${DECLARE_OR_WAIVE}`);
   }
-  const apiVersions = release
-    .get('apiVersions')
-    .list()
-    .map((item) => item.required());
+  const apiVersions = release.get('apiVersions').list((item) => item.required());
   return {
     kind: 'chart',
     chart,

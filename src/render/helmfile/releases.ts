@@ -61,10 +61,7 @@ async function ownReleases(state: State, selectors: string[], run: Run): Promise
 
 async function includedReleases(entry: Field, parent: State, run: Run, above?: Inclusion): Promise<Declaration[]> {
   const options = typeof entry.value === 'string' ? entry.holding({ path: entry.value }, () => entry.at([])) : entry;
-  const own = options
-    .get('selectors')
-    .list()
-    .map((item) => item.required());
+  const own = options.get('selectors').list((item) => item.required());
   const selectors = options.get('selectors').isSet ? own : (above?.selectors ?? []);
   const lineage = [...(above?.lineage ?? []), parent.stage.file];
   const files = parent.stage.resolve(options.get('path'), true);

@@ -2,10 +2,14 @@ import { minimatch } from 'minimatch';
 import type { Field } from '../../gitops/field.ts';
 import { fixedPart } from '../../gitops/listing.ts';
 import type { Tree } from '../../model/tree.ts';
-import { childOf, dirOf, inside } from '../../repo/paths.ts';
+import { childOf, dirOf, inside, nameOf } from '../../repo/paths.ts';
 import { vetted } from './vet.ts';
 
 export const isTemplate = (file: string): boolean => file.endsWith('.gotmpl');
+
+/** The first of `holders` that has a `missingFileHandler` decides. */
+export const mayBeMissing = (...holders: Field[]): boolean =>
+  (holders.map((holder) => holder.get('missingFileHandler').text()).find(Boolean) ?? 'Error') !== 'Error';
 
 /**
  * The files that Helmfile is given for one state. It sees no path that the state wrote: each is resolved here, inside
@@ -57,7 +61,7 @@ export class Stage {
       return this.resolve(entry, optional).map((file) => {
         if (file.endsWith('.hcl')) throw entry.fault('is HCL, whose functions can reach outside the repository');
         if (!isTemplate(file)) return this.add(this.tree.text(file));
-        const staged = this.add(this.readTemplate(file), 'file.yaml.gotmpl');
+        const staged = this.add(this.readTemplate(file), nameOf(file).replace(/[^\w.]/g, '-'));
         this.addHelpers(dirOf(file), dirOf(staged));
         return staged;
       });

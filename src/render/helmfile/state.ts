@@ -1,10 +1,8 @@
-import { Field } from '../../gitops/field.ts';
-import { isMapping, listAt, type Mapping } from '../../model/resource.ts';
-import { fileLocator, spotIn } from '../../yaml/locate.ts';
-import { parseDocuments, readingFile } from '../../yaml/parse.ts';
+import type { Field } from '../../gitops/field.ts';
+import { isMapping, type Mapping, stringAt } from '../../model/resource.ts';
+import { documentsIn, PART_BREAK, placedRelease, type StateFile } from './documents.ts';
 import { Held, inertRelease, pick } from './inert.ts';
-import { templateLocator } from './locate.ts';
-import { isTemplate, type Stage } from './stage.ts';
+import { isTemplate, mayBeMissing, type Stage } from './stage.ts';
 import { build, STATE } from './tool.ts';
 import { vettedData } from './vet.ts';
 
@@ -15,35 +13,18 @@ interface Document {
   bases: Part[][];
 }
 
-/** Helmfile fills in and merges a state part by part. A `---` that a template prints does not start a part. */
 type Part = Document[];
 
-export interface Snippet {
-  text: string;
-  /** `.Release`, for a values file. */
-  release?: Mapping;
-}
-
-const PART_BREAK = '\n---\n';
 const SETTINGS = ['namespace', 'commonLabels', 'kubeVersion', 'apiVersions', 'defaultInherit'];
-const IDLE = { name: 'probe', chart: 'none/none', installed: false };
+const SCOPE = '"Values" .Values "StateValues" .Values "Environment" .Environment "Namespace" .Namespace';
 
-const encoded = (text: string): string => `(b64dec "${Buffer.from(text).toString('base64')}")`;
+const literal = (text: string): string => `(b64dec "${Buffer.from(text).toString('base64')}")`;
 
-export const mayBeMissing = (...holders: Field[]): boolean =>
-  (holders.map((holder) => holder.get('missingFileHandler').text()).find(Boolean) ?? 'Error') !== 'Error';
-
-/** Helmfile reads `version: 1.10` and `value: 1.10` as the text that is written. */
-function withWrittenText(document: Mapping, text: string, index: number): Mapping {
-  const visit = (node: unknown, path: (string | number)[]): unknown => {
-    const isText = typeof node === 'number' && ['version', 'value', 'kubeVersion'].includes(String(path.at(-1)));
-    if (isText && !path.includes('values')) return spotIn('', text, index, path).written ?? String(node);
-    if (Array.isArray(node)) return node.map((item: unknown, at) => visit(item, [...path, at]));
-    return isMapping(node)
-      ? Object.fromEntries(Object.entries(node).map(([key, item]) => [key, visit(item, [...path, key])]))
-      : node;
-  };
-  return visit(document, []) as Mapping;
+/** A part whose only release carries the filled-in template as its description. */
+function probePart(template: string, release: Mapping | undefined): string {
+  const data = release && `(dict ${SCOPE} "KubeContext" "" "Release" (fromJson ${literal(JSON.stringify(release))}))`;
+  const filled = `{{ tpl ${literal(template)} ${data ?? '.'} | b64enc }}`;
+  return `releases: [{name: probe, chart: none/none, installed: false, description: "${filled}"}]`;
 }
 
 /**
@@ -73,28 +54,23 @@ export class State {
     return this.run(this.stage.file, STATE, this.textOf(this.parts, true), flags);
   }
 
-  /** Fills in vetted templates, as a part that follows `earlier` would be. `file` is for messages. */
-  async fill(file: string, snippets: Snippet[], earlier = this.parts): Promise<string[]> {
-    const scope = '"Values" .Values "StateValues" .Values "Environment" .Environment "Namespace" .Namespace';
-    const calls = snippets.map(({ text, release }) => {
-      const data = release
-        ? `(dict ${scope} "KubeContext" "" "Release" (fromJson ${encoded(JSON.stringify(release))}))`
-        : '.';
-      return `"{{ tpl ${encoded(text)} ${data} | b64enc }}"`;
-    });
-    const probe = JSON.stringify({ releases: [{ ...IDLE, adopt: [] }] }).replace('[]', () => `[${calls.join()}]`);
-    // No name in the earlier parts may be taken for a template.
+  /** Fills in a values template. `release` is what it knows as `.Release`. */
+  fillFile(file: string, release: Mapping): Promise<string> {
+    return this.fill(file, this.stage.readTemplate(file), this.parts, release);
+  }
+
+  /** Fills in a vetted template of `file`, as a part that follows `earlier` would be. */
+  private async fill(file: string, template: string, earlier: Part[], release?: Mapping): Promise<string> {
+    // Nothing in the earlier parts may be taken for a template.
     const before = this.textOf(earlier, false).replaceAll('{{', '{\\u007b');
-    const built = await this.run(file, `${STATE}.gotmpl`, before + PART_BREAK + probe, []);
-    return listAt(built, 'releases', 0, 'adopt').map((text) => Buffer.from(String(text), 'base64').toString());
+    const built = await this.run(file, `${STATE}.gotmpl`, before + PART_BREAK + probePart(template, release), []);
+    return Buffer.from(stringAt(built, 'releases', 0, 'description') ?? '', 'base64').toString();
   }
 
   private run(file: string, name: string, text: string, flags: string[]): Promise<Mapping> {
-    const args = [
-      `--environment=${this.environment}`,
-      ...this.overrides.map((values) => `--state-values-file=${values}`),
-    ];
-    return build(file, name, new Map([...this.stage.files, [name, text]]), [...args, ...flags]);
+    const overrides = this.overrides.map((values) => `--state-values-file=${values}`);
+    const files = new Map([...this.stage.files, [name, text]]);
+    return build(file, name, files, [`--environment=${this.environment}`, ...overrides, ...flags]);
   }
 
   private textOf(parts: Part[], whole: boolean): string {
@@ -107,72 +83,58 @@ export class State {
     return [defined, ...parts.map((part) => part.map(documentText).join('\n--- \n') || '{}')].join(PART_BREAK);
   }
 
-  private async partsOf(file: string, earlier: Part[], isBase = false): Promise<Part[]> {
-    const { stage } = this;
-    const written = (isTemplate(file) ? stage.readTemplate(file) : stage.tree.text(file)).replaceAll('\r\n', '\n');
+  private async partsOf(file: string, earlier: Part[]): Promise<Part[]> {
+    const { tree } = this.stage;
+    const written = (isTemplate(file) ? this.stage.readTemplate(file) : tree.text(file)).replaceAll('\r\n', '\n');
+    const source = { tree, file, template: isTemplate(file) && written.includes('{{') ? written : undefined };
+    const texts: string[] = [];
     const parts: Part[] = [];
-    let before = '';
 
-    for (const source of written.split(PART_BREAK)) {
+    for (const text of written.split(PART_BREAK)) {
       const known = [...earlier, ...parts];
-      const [text = source] =
-        isTemplate(file) && source.includes('{{') ? await this.fill(file, [{ text: source }], known) : [];
-      const skipped = before === '' ? 0 : parseDocuments(`${before}a`).length - 1;
+      texts.push(source.template && text.includes('{{') ? await this.fill(file, text, known) : text);
       const part: Part = [];
-      for (const [index, value] of readingFile(file, () => parseDocuments(before + text)).entries()) {
-        if (index < skipped || !isMapping(value)) continue;
-        const at = isTemplate(file) && written.includes('{{') ? undefined : fileLocator(stage.tree, file, index);
-        const document = new Field(
-          withWrittenText(value, before + text, index),
-          at ?? templateLocator(file, written),
-          file,
-        );
-        if (isBase && document.get('bases').isSet) throw document.get('bases').fault('cannot be used in a base');
-        part.push(await this.safeDocument(document, file, known, at ? undefined : written));
+      for (const document of documentsIn(texts, source)) {
+        const bases = await this.basesOf(document.get('bases'), file, known);
+        part.push({ bases, values: this.valuesOf(document), rest: this.restOf(document, source) });
+        this.documents.push(document);
       }
       parts.push(part);
-      before += text + PART_BREAK;
     }
     return parts;
   }
 
-  /** `template` is the file's text, if it had to be filled in. */
-  private async safeDocument(document: Field, file: string, earlier: Part[], template?: string): Promise<Document> {
-    const { stage, held } = this;
-    const vet = (data: Mapping) => vettedData(data, file, stage.variables);
+  private async basesOf(list: Field, file: string, earlier: Part[]): Promise<Part[][]> {
+    const files = list.list().flatMap((entry) => this.stage.resolve(entry));
+    if (files.length > 0 && file !== this.stage.file) throw list.fault('cannot be used in a base');
+    if (files.includes(file)) throw list.fault('names the file itself');
     const bases: Part[][] = [];
-    for (const base of document
-      .get('bases')
-      .list()
-      .flatMap((entry) => stage.resolve(entry))) {
-      bases.push(await this.partsOf(base, earlier, true));
-    }
-    const inert = (written: Field) => {
-      const anchor = `name: ${written.get('name').text()}`;
-      const release = template ? written.holding(written.value, templateLocator(file, template, anchor)) : written;
-      return { ...vet(inertRelease(release, held)), description: held.mark(release) };
-    };
-    const environment = document.get('environments', this.environment);
-    const values = stage.addValues(environment.get('values'), mayBeMissing(environment, document));
-    const templates = document
-      .get('templates')
-      .entries()
-      .filter(([, { value }]) => isMapping(value));
+    for (const base of files) bases.push(await this.partsOf(base, earlier));
+    return bases;
+  }
 
-    this.documents.push(document);
+  private valuesOf(document: Field): Mapping {
+    const environment = document.get('environments', this.environment);
+    const values = this.stage.addValues(environment.get('values'), mayBeMissing(environment, document));
     return {
-      bases,
-      values: {
-        values: stage.addValues(document.get('values')),
-        environments: environment.isSet
-          ? { [this.environment]: { ...pick(environment, ['mergeStrategy']), values } }
-          : undefined,
-      },
-      rest: {
-        ...vet(pick(document, SETTINGS)),
-        templates: Object.fromEntries(templates.map(([name, item]) => [name, vet(inertRelease(item, held))])),
-        releases: document.get('releases').list().map(inert),
-      },
+      values: this.stage.addValues(document.get('values')),
+      ...(environment.isSet && {
+        environments: { [this.environment]: { ...pick(environment, ['mergeStrategy']), values } },
+      }),
+    };
+  }
+
+  private restOf(document: Field, source: StateFile): Mapping {
+    const vet = (data: Mapping) => vettedData(data, source.file, this.stage.variables);
+    const inert = (release: Field) => vet(inertRelease(release, this.held));
+    const templates = document.get('templates').entries();
+    const releases = document.get('releases').list((release) => placedRelease(release, source));
+    return {
+      ...vet(pick(document, SETTINGS)),
+      templates: Object.fromEntries(
+        templates.flatMap(([name, item]) => (isMapping(item.value) ? [[name, inert(item)]] : [])),
+      ),
+      releases: releases.map((release) => ({ ...inert(release), description: this.held.mark(release) })),
     };
   }
 }

@@ -6,8 +6,8 @@ import type { Mapping } from '../../model/resource.ts';
 import type { ValuesLayer } from '../../model/target.ts';
 import { fileLocator } from '../../yaml/locate.ts';
 import { templateLocator } from './locate.ts';
-import { isTemplate } from './stage.ts';
-import { mayBeMissing, type State } from './state.ts';
+import { isTemplate, mayBeMissing } from './stage.ts';
+import type { State } from './state.ts';
 
 /** Helmfile would fetch `ref+vault://…` and the like from a secret store. */
 const SECRET_REFERENCE = /(?:secret)?ref\+\w{1,40}:\/\/[^+\s]*\+?/g;
@@ -33,9 +33,7 @@ export async function contentOf(file: string, release: Field, state: State): Pro
   const { stage } = state;
   const written = stage.tree.text(file);
   const isFilled = isTemplate(file) && written.includes('{{');
-  const [text = written] = isFilled
-    ? await state.fill(file, [{ text: stage.readTemplate(file), release: releaseData(release) }])
-    : [];
+  const text = isFilled ? await state.fillFile(file, releaseData(release)) : written;
   const whole = new Field(text, isFilled ? templateLocator(file, written) : fileLocator(stage.tree, file), file);
   return whole.holding(embeddedMapping(text, whole), whole.at);
 }
@@ -51,15 +49,12 @@ async function fileLayers(entry: Field, release: Field, state: State, secret: bo
 }
 
 async function listLayers(release: Field, key: 'values' | 'secrets', state: State): Promise<ValuesLayer[]> {
-  const layers = release
-    .get(key)
-    .list()
-    .map(async (entry) => {
-      const inline = state.held.get(entry.value);
-      if (inline) return [dataLayer(inline.mapping(), inline.at)];
-      if (typeof entry.value === 'string') return fileLayers(entry, release, state, key === 'secrets');
-      return [dataLayer(entry.mapping(), async () => uneditable(await release.at(['valuesTemplate'])))];
-    });
+  const layers = release.get(key).list(async (entry) => {
+    const inline = state.held.get(entry.value);
+    if (inline) return [dataLayer(inline.mapping(), inline.at)];
+    if (typeof entry.value === 'string') return fileLayers(entry, release, state, key === 'secrets');
+    return [dataLayer(entry.mapping(), async () => uneditable(await release.at(['valuesTemplate'])))];
+  });
   return (await Promise.all(layers)).flat();
 }
 
@@ -76,7 +71,7 @@ function setLayers(release: Field, key: 'set' | 'setString', { held, stage }: St
         printed.holding(printed.value, async () => uneditable(await release.at(['setTemplate'])));
       const set = entry.get('name').required();
       const [value, file, list] = [entry.get('value'), entry.get('file'), entry.get('values')];
-      const items = list.list().map((item) => escaped(item.text() ?? ''));
+      const items = list.list((item) => escaped(item.text() ?? ''));
       if (value.text()) return [{ set, value: escaped(value.text() ?? ''), as, at: value.at }];
       if (file.text())
         return [
