@@ -2,10 +2,15 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { build } from 'esbuild';
+import { build } from 'rolldown';
 import { licenceNotices } from './lib/licences.mjs';
 import { policyJsonSchema, SCHEMA_FILE } from './lib/policy-schema.mjs';
 import { filesBelow, ROOT } from './lib/project.mjs';
+
+/** What only the CLI, or only the Action, starts with. */
+const OF_ONE_ENTRY = /src[\\/](cli\.ts|action\.ts|commands|github)|@actions/;
+/** Two modules of @actions/core that the Action never calls would load an HTTP client and more at every start. */
+const UNCALLED = /@actions[\\/]core[\\/]lib[\\/](oidc-utils|platform)\.js$/;
 
 /** Changes with any code that could change a result, so that no build reads another's cached renders. */
 function sourceHash() {
@@ -16,51 +21,35 @@ function sourceHash() {
   return hash.digest('hex').slice(0, 32);
 }
 
-/** Two modules of @actions/core that the Action never calls would load an HTTP client and more at every start. */
-const shakeUnused = {
-  name: 'shake-unused',
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /^\.\/(oidc-utils|platform)\.js$/ }, ({ path: name, resolveDir }) => ({
-      path: path.join(resolveDir, name),
-      sideEffects: false,
-    })),
-};
+const { output } = await build({
+  cwd: ROOT,
+  input: { cli: 'src/cli.ts', index: 'src/action.ts' },
+  platform: 'node',
+  resolve: { mainFields: ['module', 'main'] },
+  moduleTypes: { '.yml': 'text' },
+  transform: { target: 'node20', define: { SOURCE_HASH: JSON.stringify(sourceHash()) } },
+  treeshake: { moduleSideEffects: [{ test: UNCALLED, sideEffects: false }] },
+  checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+  // An import that cannot be resolved is only a warning, and would break the bundle when it runs.
+  onLog: (level, log, handle) => handle(level === 'warn' ? 'error' : level, log),
+  write: false,
+  output: {
+    minify: !process.env.IMAGEGATE_READABLE_BUILD,
+    comments: false,
+    chunkFileNames: 'lib/[name]-[hash].js',
+    // Node pays for each file that it loads, so all that every run needs goes in one.
+    codeSplitting: { groups: [{ name: 'core', tags: ['$initial'], test: (id) => !OF_ONE_ENTRY.test(id) }] },
+  },
+});
 
 const [folder] = process.argv.slice(2);
 const outdir = path.resolve(folder ?? path.join(ROOT, 'dist'));
-
-const { metafile, outputFiles } = await build({
-  absWorkingDir: ROOT,
-  entryPoints: { cli: 'src/cli.ts', index: 'src/action.ts' },
-  outdir,
-  write: false,
-  metafile: true,
-  bundle: true,
-  splitting: true,
-  minify: !process.env.IMAGEGATE_READABLE_BUILD,
-  legalComments: 'none',
-  chunkNames: 'lib/[name]-[hash]',
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  mainFields: ['module', 'main'],
-  define: { SOURCE_HASH: JSON.stringify(sourceHash()), __filename: 'import.meta.filename' },
-  // Bundled CommonJS libraries call `require` for Node's own modules.
-  banner: {
-    js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
-  },
-  plugins: [shakeUnused],
-  logLevel: 'warning',
-});
-
 fs.rmSync(path.join(outdir, 'lib'), { recursive: true, force: true });
 fs.mkdirSync(path.join(outdir, 'lib'), { recursive: true });
-for (const file of outputFiles) {
-  fs.rmSync(file.path, { force: true });
-  fs.writeFileSync(file.path, file.contents, { mode: file.text.startsWith('#!') ? 0o755 : 0o644 });
-}
+for (const { fileName, code } of output) fs.writeFileSync(path.join(outdir, fileName), code);
+fs.chmodSync(path.join(outdir, 'cli.js'), 0o755);
 fs.writeFileSync(path.join(outdir, 'package.json'), '{ "type": "module" }\n');
-fs.writeFileSync(path.join(outdir, 'licenses.txt'), licenceNotices(metafile));
+fs.writeFileSync(path.join(outdir, 'licenses.txt'), licenceNotices(output.flatMap(({ moduleIds }) => moduleIds)));
 
 if (folder === undefined) {
   fs.mkdirSync(path.dirname(SCHEMA_FILE), { recursive: true });
