@@ -57,7 +57,7 @@ describe('a broken kustomization', () => {
         ],
       },
       '1.2',
-      /in quotes/,
+      /Write it as "1.2"/,
     ],
     [
       'a patch for nothing',

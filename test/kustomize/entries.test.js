@@ -220,6 +220,20 @@ describe('fixes', () => {
     ]);
   });
 
+  test('of a name that a replacement puts together, only the piece at fault is changed', async () => {
+    const target = {
+      select: { kind: 'Deployment' },
+      fieldPaths: ['spec.template.spec.containers.0.image'],
+      options: { delimiter: '/' },
+    };
+    const overlay = (hub) => ({
+      configMapGenerator: [{ name: 'params', literals: [`HUB=${hub}`] }],
+      replacements: [{ source: { kind: 'ConfigMap', fieldPath: 'data.HUB' }, targets: [target] }],
+    });
+    const { read, changed } = await fixed(layered(overlay('quay.io'), {}, { web: 'hub.example/web:1' }));
+    expect([read(ROOT), changed]).toEqual([yaml({ resources: ['../base'], ...overlay(`${MIRROR}/quay.io`) }), [ROOT]]);
+  });
+
   test("a generator's literal and files keep their keys", async () => {
     const generator = { name: 'params', literals: ['JOB_IMAGE=quay.io/a:1'], envs: ['p.env'], files: ['c.yaml'] };
     const { read } = await fixed({

@@ -105,6 +105,23 @@ test('each part of a name lands on the line that gave that part', async () => {
   });
 });
 
+test.each([`${MIRROR}/`, `${MIRROR}/nginx:2`, `${MIRROR}/Nginx`])(
+  'the invalid newName %s is blamed, not the tag after it',
+  async (newName) => {
+    const { gating, at } = await checked(layered({ images: [{ name: 'nginx', newName }] }));
+    expect(gating).toEqual([`invalid-image ${newName}:1.27 ${at(ROOT, 'newName')}`]);
+  },
+);
+
+test('a tag that YAML changed is reported on its line, and fix quotes it', async () => {
+  const widget = (tag) =>
+    `${resource('Widget', 'web', { spec: { image: { repository: `${MIRROR}/web` } } }, 'example.com/v1')}    tag: ${tag}\n`;
+  const { gating, at, repo } = await checked({ ...layered(), 'base/web.yaml': widget('1.20') });
+  expect(gating).toEqual([`invalid-image ${MIRROR}/web:1.2 ${at('base/web.yaml', 'tag')}`]);
+  await repo.run(['fix']);
+  expect(repo.read('base/web.yaml')).toBe(widget('"1.20"'));
+});
+
 test('a replacement of one part leaves the other where it was written', async () => {
   const overlay = { ...params({ literals: ['TAG=a b'] }), replacements: [copy('TAG', { delimiter: ':', index: 1 })] };
   const { gating, at, report } = await checked(layered(overlay));

@@ -33,9 +33,9 @@ export function imageEntry(written: Written, layer: Layer): ImageEntry {
 }
 
 export function matches({ name }: { name: string }, image: string): boolean {
-  const plain = /^[\w./-]*$/.test(name);
-  // A shortcut past the regular expression: a plain name must agree with the image wherever it has no dot.
-  if (plain && ![...name].every((character, index) => character === '.' || character === image[index])) return false;
+  // A shortcut past the regular expression: in a plain name, what follows the last dot must be there as it stands.
+  const tail = name.lastIndexOf('.') + 1;
+  if (!image.startsWith(name.slice(tail), tail) && /^[\w./-]*$/.test(name)) return false;
   return matchesWhole(name + TAG_AND_DIGEST, image);
 }
 
@@ -61,7 +61,8 @@ function partsOf(version: Version): Record<'name' | 'tag' | 'digest', Piece[]> {
   const from = Math.max(value.indexOf('/'), 0);
   const digest = value.includes('@', from) ? value.indexOf('@', from) : value.length;
   const tag = value.includes(':', from) ? Math.min(value.indexOf(':', from), digest) : digest;
-  return { name: slice(version, 0, tag), tag: slice(version, tag, digest), digest: slice(version, digest) };
+  const part = (start: number, end: number) => (end - start > 1 ? slice(version, start, end) : []);
+  return { name: slice(version, 0, tag), tag: part(tag, digest), digest: part(digest, value.length) };
 }
 
 /** What the entry could make of a name that it matches, the likelier first. */
@@ -82,5 +83,8 @@ export function resultsOf(entry: ImageEntry, version: Version): Piece[][] {
   return [once, [...once, ...suffix]];
 }
 
-export const resultOn = (entry: ImageEntry, version: Version): string =>
-  versionOf(resultsOf(entry, version)[0]!, 0).value;
+/** What the entry would make of a name, if it matched. */
+export function resultOn(entry: ImageEntry, image: string): string {
+  const given = versionOf([wholeOf({ text: image, locate: entry.locate })], 0);
+  return versionOf(resultsOf(entry, given)[0]!, 0).value;
+}

@@ -6,7 +6,7 @@ import type { Subject } from './subject.ts';
 import { type Piece, pieceAt } from './version.ts';
 
 /** Where the first `length` characters of a piece are written. */
-export function spotOf({ writer, offset }: Piece, length: number): Promise<Spot> {
+export function spotOf({ text, writer, offset }: Piece, length = text.length): Promise<Spot> {
   return writer.locate([], writer.entry ? undefined : { text: writer.text.slice(offset, offset + length), offset });
 }
 

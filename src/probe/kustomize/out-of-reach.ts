@@ -11,9 +11,8 @@ const why = (name: string, field: string, resource: ResourceId): string =>
   `${name} is in ${field} of ${showResource(resource)}, but an images entry changes only the image of containers ` +
   'and init containers, and the fields that `configurations` names.';
 
-async function moveByHand(entry: ImageEntry, { slot, before }: Passer): Promise<Remedy> {
-  const last = before.at(-1);
-  const { advice, edits } = await slot.remedy(last?.value === slot.image ? resultOn(entry, last) : undefined);
+async function moveByHand(entry: ImageEntry, { slot }: Passer): Promise<Remedy> {
+  const { advice, edits } = await slot.remedy(resultOn(entry, slot.image));
   const { address } = await entry.locate([]);
   return {
     advice: `${advice} Then remove the entry.`,

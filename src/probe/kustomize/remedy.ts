@@ -1,8 +1,9 @@
 import { parseName, splitName } from '../../images/name.ts';
-import type { Edit, Spot } from '../../model/place.ts';
+import type { Edit, Locator, Spot } from '../../model/place.ts';
 import type { Remedy, Slot } from '../../model/record.ts';
 import { stringAt } from '../../model/resource.ts';
 import { repositoryOf } from '../../overrides/names.ts';
+import { literalSlot } from '../../render/slot.ts';
 import { type ImageEntry, isReached, matches } from './entry.ts';
 import type { History } from './history.ts';
 import { spotOf } from './locate.ts';
@@ -49,8 +50,7 @@ export async function changeEntry(entry: ImageEntry, fields: Fields): Promise<Re
   };
 }
 
-async function addEntry(list: Spot, name: string, fields: Fields): Promise<Remedy> {
-  const { address, file } = list;
+function addEntry({ address, file }: Spot, name: string, fields: Fields): Remedy {
   const known = Object.keys(fields).length > 0;
   return {
     advice: `In ${file}, add an images entry with name: ${name} and ${known ? showFields(fields) : 'a newName'}.`,
@@ -59,29 +59,27 @@ async function addEntry(list: Spot, name: string, fields: Fields): Promise<Remed
   };
 }
 
-/** Of a name that replacements put together, changes the one piece that must change. */
-async function changePiece(wanted: string, { found, part }: Traced, { final }: History): Promise<Edit[]> {
-  let start = 0;
-  for (const piece of slice(final, part.offset, part.offset + part.text.length)) {
-    const [before, after] = [found.image.slice(0, start), found.image.slice(start + piece.text.length)];
-    start += piece.text.length;
-    if (wanted.length <= before.length + after.length || !wanted.startsWith(before) || !wanted.endsWith(after))
-      continue;
-    const { address } = await spotOf(piece, piece.text.length);
-    const to = wanted.slice(before.length, wanted.length - after.length);
-    return address ? [{ ...address, action: 'replace', from: piece.text, to }] : [];
-  }
-  return [];
+/** A name that replacements put together is changed as one that is spread over fields. */
+function changePiece(
+  wanted: string | undefined,
+  { found, part }: Traced,
+  { final }: History,
+  plain: Slot,
+): Promise<Remedy> {
+  const pieces = slice(final, part.offset, part.offset + part.text.length);
+  const parts = pieces.map(({ text }, index) => ({ text, path: [index], offset: 0 }));
+  const locate: Locator = ([index]) => spotOf(pieces[Number(index)]!);
+  return literalSlot(plain.target, plain.resource, { ...found, parts }, locate).remedy(wanted);
 }
 
 /** Changes the line that gives the name today. */
-async function atItsSource(wanted: string | undefined, traced: Traced, history: History, plain: Slot): Promise<Remedy> {
+function atItsSource(wanted: string | undefined, traced: Traced, history: History, plain: Slot): Promise<Remedy> {
   const { by } = history.line.at(-1)!;
   const { image, parts } = traced.found;
-  if (by.kind === 'image' && parts.length === 1) return changeEntry(by.entry, fieldsFor(image, wanted ?? image));
-  const remedy = await plain.remedy(wanted);
-  if (by.kind !== 'copy' || wanted === undefined || parts.length > 1) return remedy;
-  return { ...remedy, edits: await changePiece(wanted, traced, history) };
+  if (by.kind === 'write' || parts.length > 1) return plain.remedy(wanted);
+  return by.kind === 'copy'
+    ? changePiece(wanted, traced, history, plain)
+    : changeEntry(by.entry, fieldsFor(image, wanted ?? image));
 }
 
 /**
@@ -111,7 +109,7 @@ export async function remedyFor(
   );
   if (misspelt && !isUsed) return changeEntry(misspelt, { name, ...fields });
 
-  const written = (await spotOf(history.final.pieces[0]!, name.length)).address !== undefined;
+  const written = (await spotOf(history.final.pieces[0]!)).address !== undefined;
   const editable = wanted === undefined ? written || traced.upstream !== undefined : direct.edits.length > 0;
   if (editable && (own.length === 0 || traced.upstream)) return direct;
   return addEntry(await root.kustomization.newEntries([]), name, fields);

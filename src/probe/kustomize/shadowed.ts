@@ -23,7 +23,7 @@ function outranked(lost: string, rival: Moment, why: string): Verdict {
     state: 'shadowed',
     onlyTag: repositoryOf(lost) === repositoryOf(rival.value),
     why,
-    related: async () => [{ ...placeOf(await spotOf(piece, piece.text.length)), message: `makes it ${rival.value}` }],
+    related: async () => [{ ...placeOf(await spotOf(piece)), message: `makes it ${rival.value}` }],
   };
 }
 
@@ -36,7 +36,7 @@ export function renamedEarlier(entry: ImageEntry, passers: Passer[]): Verdict | 
     const why = `${rival.by.layer.name} has changed ${moment.value} to ${met} by then, and an entry sees only that name.`;
     const remedy = () => changeEntry(entry, { name: splitName(met).repository });
     // Renamed to follow an entry of its own list, it would undo that one: which to keep is for a person to say.
-    return [{ ...outranked(resultOn(entry, now), now, why), ...(rival.by.layer !== entry.layer && { remedy }) }];
+    return [{ ...outranked(resultOn(entry, now.value), now, why), ...(rival.by.layer !== entry.layer && { remedy }) }];
   });
   return verdicts.find(({ state }) => state === 'shadowed') ?? verdicts[0];
 }

@@ -16,7 +16,7 @@ const lineKey = ({ file, line }: Place): string => `${line}:${file}`;
 function overrideAt({ by, value, previous, pieces: [piece] }: Moment): Entry | undefined {
   if (by.kind === 'image') return by.entry.record;
   if (by.kind !== 'write' || by.broad === undefined || !previous || !piece) return undefined;
-  return { source: 'kustomize', key: by.broad, value, locate: () => spotOf(piece, value.length) };
+  return { source: 'kustomize', key: by.broad, value, locate: () => spotOf(piece) };
 }
 
 function stepsOf(traced: Traced, { line, final }: History): Step[] {
@@ -70,11 +70,12 @@ async function involved(traced: Traced, { line, final }: History, pieces: Piece[
 async function traceAt(offset: number, traced: Traced, history: History, literal: Slot): Promise<Trace> {
   const { found, part } = traced;
   const pieces = slice(history.final, part.offset, part.offset + part.text.length);
-  // One line can hold several names, or one name be spread over lines: the piece's start tells which is meant.
-  const piece = pieceAt(history.final, part.offset + offset);
+  // A fault at a separator, as in `k8s.gcr.io/:1`, is that of the part before it.
+  const at = offset > 0 && /[:@]/.test(found.image.charAt(offset)) ? offset - 1 : offset;
+  const piece = pieceAt(history.final, part.offset + at);
   const { spot, related } = await (found.parts.length > 1
     ? literal.trace(offset)
-    : pieceTrace(piece, part.text.length - offset, traced));
+    : pieceTrace(piece, part.text.length - at, traced));
   const others = uniqueBy([...related, ...(await involved(traced, history, pieces))], lineKey);
   return { spot, related: others.filter((other) => lineKey(other) !== lineKey(spot)) };
 }

@@ -4,11 +4,12 @@ import type { Build } from '../../render/kustomize/build.ts';
 import { knownBody, type Outlined } from '../../render/kustomize/outline.ts';
 import { literalSlot } from '../../render/slot.ts';
 import { groupBy, once } from '../../system/collections.ts';
+import { changedTagOf } from './changed-tag.ts';
 import { resourceLocator } from './locate.ts';
 import { outcomesOf } from './outcomes.ts';
 import { slotOf } from './slot.ts';
 import { subjectsLike } from './subject.ts';
-import { type Built, traceImage } from './traced.ts';
+import { type Built, type Image, traceImage } from './traced.ts';
 import { Walk } from './walk.ts';
 
 /** Ties Kustomize's output to the lines that gave it. */
@@ -22,10 +23,13 @@ export async function traceBuild(build: Build, output: Outlined[], target: Targe
     const ofItsKind = byKind.get(resource.kind) ?? [];
     const subjects = once(() => subjectsLike(resource, ofItsKind));
     const locate = resourceLocator(body, subjects, build.root.kustomization.locate);
-    const images = resource.images.map((found) => {
+    const images: Image[] = [];
+    for (const found of resource.images) {
       const traced = traceImage(found, body, subjects());
-      return { ...traced, slot: slotOf(traced, literalSlot(target, resource, found, locate), built) };
-    });
+      const slot = slotOf(traced, literalSlot(target, resource, found, locate), built);
+      slot.changedTag ??= await changedTagOf(found, body, locate);
+      images.push({ ...traced, slot });
+    }
     built.images.push(...images);
     built.resources.push({ ...scanned, locate, slots: images.map(({ slot }) => slot) });
   }

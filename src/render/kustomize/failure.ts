@@ -1,5 +1,5 @@
 import { parseAllDocuments } from 'yaml';
-import { type Path, type Place, placeOf } from '../../model/place.ts';
+import { type Path, type Place, placeOf, type Spot } from '../../model/place.ts';
 import { isMapping, stringAt, valueAt } from '../../model/resource.ts';
 import { isPattern } from '../../probe/kustomize/pattern.ts';
 import { nameOf } from '../../repo/paths.ts';
@@ -114,5 +114,9 @@ async function placeOfFailure(stderr: string, scratch: string, root: Layer): Pro
   );
 }
 
-export const buildFailure = async (stderr: string, scratch: string, root: Layer): Promise<RenderError> =>
-  new RenderError(wording(stderr, scratch, root), placeOf(await placeOfFailure(stderr, scratch, root)));
+export async function buildFailure(stderr: string, scratch: string, root: Layer): Promise<RenderError> {
+  const spot: Partial<Spot> & Place = await placeOfFailure(stderr, scratch, root);
+  const hint =
+    spot.written !== undefined && stderr.includes('of type string') ? `. Write it as "${spot.written}".` : '';
+  return new RenderError(wording(stderr, scratch, root) + hint, placeOf(spot));
+}

@@ -24,7 +24,6 @@ const QUOTATIONS: [RegExp, string][] = [
 ];
 
 const HINTS: [RegExp, string][] = [
-  [/cannot unmarshal (number|bool) .* of type string/, 'Put the value in quotes.'],
   [/^panic: .*nil pointer/, 'It crashes like this when the name of an `images` entry is no valid regular expression.'],
   [
     /security; file /,
