@@ -45,6 +45,16 @@ test('a helper that calls itself ends, and covers all below its argument', async
   expect(paths).toEqual([expect.stringMatching(/^a(\.\*)+$/)]);
 });
 
+test('a list that is joined to itself again and again is still followed', async () => {
+  const doubling = '{{ $l = concat $l $l }}'.repeat(60);
+  expect(await printed(`{{ $l := list .Values.a }}${doubling}{{ range $l }}{{ .tag }}{{ end }}`)).toEqual(['a.tag']);
+});
+
+test('nothing is claimed of templates whose paths multiply without end', async () => {
+  const keys = '(first (list "a" "b" "c" "d")) '.repeat(12);
+  expect(await printed(`{{ index .Values ${keys}}}`)).toBeUndefined();
+});
+
 test('any text can be surveyed, and an action before it still counts', async () => {
   const tokens = '{{ }} {{- -}} ( ) | := = , " ` /* */ if else end with range define include $x . .Values.b dict'.split(
     ' ',

@@ -92,6 +92,14 @@ describe('a finding lands on the winning values line', () => {
   });
 });
 
+test('an empty part is placed on its key wherever that is, and on the literal when there is none', async () => {
+  const files = {
+    ...template('{{ .Values.hub }}/{{ .Values.sidecar.name }}', 'k8s.gcr.io/'),
+    'values.yaml': 'hub: registry.k8s.io\nsidecar:\n  name: ""\n',
+  };
+  expect(await placesOf(release(files, ''))).toEqual(['charts/app/templates/pod.yaml:10', 'charts/app/values.yaml:3']);
+});
+
 describe('with no value behind the part, a finding lands', () => {
   test('on the literal, not on a comment or a name that reads the same', async () => {
     const text = `# busybox\n${pod('busybox', 'busybox', 'docker.io/{{ .Values.image.repository }}:1')}`;

@@ -21,7 +21,7 @@ const lastPart = (value: unknown) => String(value).split('/').at(-1)?.split(/[:@
 
 /** A key one level away may be another component's. It is taken for the same if the values agree on the program. */
 function isEvident(probe: Probe, setting: Setting, { path, slip }: Meant): boolean {
-  if (slip !== 'nesting' || roleOf(path) === 'registry') return true;
+  if (!slip.endsWith('level') || roleOf(path) === 'registry') return true;
   const programs = (parent: Path, data: unknown) =>
     Object.values(valueAt(data, parent) ?? {})
       .filter((value) => String(value).includes('/'))

@@ -16,6 +16,7 @@ function defaultText(probe: Probe, setting: Setting): string | undefined {
 
 /** What a chart uses when a key is empty by default: the same part's key beside the image's others, or a global one. */
 function fallbackFor(probe: Probe, { path }: Setting, segments: Segment[]): string | undefined {
+  if (roleOf(path) !== 'registry' && roleOf(path) !== 'tag') return undefined;
   const { winners } = probe.values();
   const parents = new Set(segments.map(({ setting }) => parentKey(setting.path)));
   const beside = winners.filter((peer) => parents.has(parentKey(peer.path)) && roleOf(peer.path) === roleOf(path));
@@ -49,8 +50,10 @@ async function originalOf(probe: Probe, sighting: Sighting, segments: Segment[])
     sighting.found.image,
   );
   if (worked !== undefined) return worked;
-  const rendered = (await probe.withoutOverrides())?.images.find(({ id }) => id === sighting.id)?.image;
-  return rendered && parseName(rendered).valid ? rendered : undefined;
+  // A chart that prints its values has this image only when it is set, and then others of the same name tell.
+  const alike = [sighting, ...probe.sightings.filter(({ found }) => found.image === sighting.found.image)];
+  const rendered = (await probe.withoutOverrides())?.images.filter(({ image }) => parseName(image).valid) ?? [];
+  return alike.map(({ id }) => rendered.find((other) => other.id === id)?.image).find(Boolean);
 }
 
 function stepsOf(probe: Probe, image: string, segment: Segment): Step[] {

@@ -12,7 +12,7 @@ import type { Setting } from './values.ts';
  * How a template could come to read a key. `named`: by its name. `within`: as part of a block that is used whole.
  * `anywhere`: only because a chart's values are passed around whole, or looked up by a computed name.
  */
-export type Reach = 'named' | 'within' | 'anywhere' | 'none';
+type Reach = 'named' | 'within' | 'anywhere' | 'none';
 
 export async function readsOf(probe: Probe): Promise<Reads | undefined> {
   const { release } = probe;

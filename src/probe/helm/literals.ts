@@ -11,6 +11,7 @@ export interface Literal {
   offset: number;
 }
 
+const LONGEST_LINE = 500;
 const NO_DATA = /^(?:(?:templates|crds|ci|tests)\/|(?:Chart|values)[^/]*$)|\.(?:md|gotmpl|png)$/;
 
 export const templatesOf = (chart: Chart): string[] => chart.files.filter((name) => name.startsWith('templates/'));
@@ -25,27 +26,24 @@ export function spotOfLiteral({ chart, name, offset }: Literal): Spot | undefine
 
 export const templateOf = (root: Chart, resource: Scanned) => templateNamed(root, resource.source ?? '');
 
+function lineBefore({ chart, name, offset }: Literal): string {
+  const before = textOf(chart, name).slice(Math.max(offset - LONGEST_LINE, 0), offset);
+  return before.slice(before.lastIndexOf('\n') + 1);
+}
+
 /** Where `wanted` stands in a file as a word of its own, outside comment lines. */
 export function occurrencesIn(chart: Chart, name: string, wanted: string): Literal[] {
   const text = textOf(chart, name);
   const found: Literal[] = [];
   for (let at = text.indexOf(wanted); at >= 0 && wanted !== ''; at = text.indexOf(wanted, at + wanted.length)) {
-    const line =
-      text
-        .slice(Math.max(at - 500, 0), at)
-        .split('\n')
-        .at(-1) ?? '';
+    const literal = { chart, name, offset: at };
+    const line = lineBefore(literal);
     const joinsBefore = /^\w/.test(wanted) && /[\w.-]$/.test(line) && !/%[sv]$/.test(line);
     const joinsAfter = /\w$/.test(wanted) && /^[\w.-]/.test(text.charAt(at + wanted.length));
-    if (!joinsBefore && !joinsAfter && !/^\s*(?:#|\{\{-? *\/\*)/.test(line)) found.push({ chart, name, offset: at });
+    if (!joinsBefore && !joinsAfter && !/^\s*(?:#|\{\{-? *\/\*)/.test(line)) found.push(literal);
   }
   return found;
 }
-
-const lineOf = ({ chart, name, offset }: Literal): string => {
-  const text = textOf(chart, name);
-  return text.slice(text.lastIndexOf('\n', offset) + 1, offset);
-};
 
 /** Where text is written that a resource got from no value: in its template, else in a helper or data file. */
 export function findLiteral(root: Chart, resource: Scanned, wanted: string): Literal[] {
@@ -64,8 +62,10 @@ export function findLiteral(root: Chart, resource: Scanned, wanted: string): Lit
   return [];
 }
 
-/** Of several places with the same text, the ones that follow the word `image`, and not `name:`. */
-export function likeliestForImage(found: Literal[]): Literal[] {
-  const tests = [(line: string) => /image/i.test(line), (line: string) => !/\b(?:name|app): *["']?$/.test(line)];
-  return tests.map((test) => found.filter((literal) => test(lineOf(literal)))).find((kept) => kept.length > 0) ?? [];
-}
+export const isAboutImage = (literal: Literal): boolean => /image/i.test(lineBefore(literal));
+
+const isNoName = (literal: Literal): boolean => !/\b(?:name|app): *["']?$/.test(lineBefore(literal));
+
+/** Of several places with the same text, those that follow the word `image`, or at least not `name:`. */
+export const likeliestForImage = (found: Literal[]): Literal[] =>
+  found.filter(found.some(isAboutImage) ? isAboutImage : isNoName);

@@ -10,10 +10,10 @@ import { pathKey, type Setting } from './values.ts';
 /** A key that the chart has, and that a dead one is a slip away from. */
 export interface Meant {
   path: Path;
-  slip: 'alias' | 'spelling' | 'punctuation' | 'nesting' | 'wording';
+  slip: 'alias' | 'spelling' | 'punctuation' | 'missing level' | 'extra level' | 'wording';
 }
 
-const SLIPS: Meant['slip'][] = ['alias', 'spelling', 'punctuation', 'nesting', 'wording'];
+const SLIPS: Meant['slip'][] = ['alias', 'spelling', 'punctuation', 'missing level', 'extra level', 'wording'];
 
 const flat = (path: Path): string =>
   path
@@ -27,9 +27,8 @@ const isOneShorter = (short: Path, long: Path): boolean =>
 
 function slipBetween(root: Chart, written: Path, known: Path): Meant['slip'] | undefined {
   if (flat(written) === flat(known)) return 'punctuation';
-  if (written.length !== known.length) {
-    return isOneShorter(written, known) || isOneShorter(known, written) ? 'nesting' : undefined;
-  }
+  if (isOneShorter(written, known)) return 'missing level';
+  if (written.length !== known.length) return isOneShorter(known, written) ? 'extra level' : undefined;
   const differing = [...written.keys()].filter((index) => written[index] !== known[index]);
   const [index = 0] = differing;
   const [word, right] = [String(written[index]), String(known[index])];

@@ -1,13 +1,13 @@
 import { splitName } from '../../images/name.ts';
 import type { Path } from '../../model/place.ts';
-import { valueAt } from '../../model/resource.ts';
 import { type Chart, scopeAt } from '../../render/helm/chart.ts';
+import { blankAt } from './blanks.ts';
 import { findLiteral, likeliestForImage, type Literal, occurrencesIn, templateOf } from './literals.ts';
 import type { Probe } from './probe.ts';
-import { type Role, roleOf } from './roles.ts';
-import { indexAsPart, mayBeIn, type Segment, segmentByText } from './segments.ts';
+import { roleOf } from './roles.ts';
+import { indexAsPart, type Segment, segmentByText } from './segments.ts';
 import type { Sighting } from './trial.ts';
-import { isBlank, parentKey, type Setting } from './values.ts';
+import type { Setting } from './values.ts';
 
 /** What gave one character of an image's name. */
 export type Origin =
@@ -22,38 +22,6 @@ export type Origin =
 
 const covers = (offset: number) => (segment: Pick<Segment, 'start' | 'end'>) =>
   segment.start <= offset && offset < segment.end;
-
-function roleAt(image: string, offset: number): Role {
-  const { repository, tag = '' } = splitName(image);
-  if (offset === 0 && image.startsWith('/')) return 'registry';
-  if (offset < repository.length || repository === '' || repository.endsWith('/')) return 'repository';
-  return image.includes('@') && offset > repository.length + tag.length ? 'digest' : 'tag';
-}
-
-/** An empty key for `role` beside those that gave the name. */
-export function blankBeside(probe: Probe, segments: Segment[], role: Role): Setting | undefined {
-  const parents = segments.map(({ setting }) => parentKey(setting.path)).toReversed();
-  const blanks = probe.values().winners.filter(({ path, value }) => isBlank(value) && roleOf(path) === role);
-  return parents.flatMap((parent) => blanks.filter(({ path }) => parentKey(path) === parent))[0];
-}
-
-function blankAt(probe: Probe, { found, resource }: Sighting, segments: Segment[], offset: number): Origin | undefined {
-  const role = roleAt(found.image, offset);
-  const beside = blankBeside(probe, segments, role);
-  if (beside) return { kind: 'blank', path: beside.path };
-  const neighbour = segments.at(-1)?.setting.path;
-  if (neighbour) {
-    const path = [...neighbour.slice(0, -1), role];
-    return valueAt(probe.values().merged, path) === undefined ? { kind: 'blank', path } : undefined;
-  }
-  // With no part to go by, an empty image key counts if the template names it.
-  const template = templateOf(probe.release.chart, resource);
-  const named = probe.values().winners.find(({ path, value }) => {
-    if (!template || !isBlank(value) || ![role, 'image'].includes(roleOf(path) ?? '')) return false;
-    return occurrencesIn(template.chart, template.name, `.Values.${path.slice(template.prefix.length).join('.')}`)[0];
-  });
-  return named && { kind: 'blank', path: named.path };
-}
 
 function metadataAt(probe: Probe, { found, resource }: Sighting, offset: number): Origin | undefined {
   const { chart: root } = probe.release;
@@ -99,40 +67,47 @@ const distance = (a: Literal, b: Literal): number => Math.abs(a.offset - b.offse
 /** A value that shows in the name although its marker did not: imported from a subchart, cut up, or refused. */
 function valueByText(probe: Probe, { found: { image }, resource }: Sighting, offset: number): Origin | undefined {
   const { chart } = probe.release;
-  const { winners } = probe.values();
   const own = templateOf(chart, resource)?.chart;
-  const [segment] = winners
-    .filter((setting) => roleOf(setting.path) !== undefined && mayBeIn(image, setting))
+  const isOwn = ({ setting }: Segment) => Number(scopeAt(chart, setting.path).chart === own);
+  const [segment] = probe
+    .inNames()
+    .filter(({ path }) => roleOf(path) !== undefined)
     .flatMap((setting) => segmentByText(image, setting))
     .filter(covers(offset))
-    .toSorted((a, b) => rank(b) - rank(a));
-  function rank({ start, end, setting }: Segment): number {
-    return end - start + (scopeAt(chart, setting.path).chart === own ? 0.5 : 0);
-  }
+    .toSorted((a, b) => b.end - b.start - (a.end - a.start) || isOwn(b) - isOwn(a));
   if (segment) return { kind: 'value', setting: segment.setting };
-  const setting = winners.findLast(({ value }) => typeof value === 'string' && value.includes(image));
+  const setting = probe.values().winners.findLast(({ value }) => image !== '' && String(value).includes(image));
   return setting && { kind: 'text', setting };
+}
+
+/** Between the parts of a name, the fault is with a part that is missing, else with the one next to it. */
+function originBetween(probe: Probe, sighting: Sighting, segments: Segment[], offset: number): Origin | undefined {
+  const { image } = sighting.found;
+  const isEdge = (at: number) => /^[/:@]?$/.test(image.charAt(at));
+  const isNil = /^[/:@]?(?:%!s\(<nil>|<nil>|<no value>)/.test(image.slice(offset));
+  const isMissing = isNil || (isEdge(offset) && (isEdge(offset - 1) || isEdge(offset + 1)));
+  const path = isMissing ? blankAt(probe, sighting, segments, offset) : undefined;
+  if (path) return { kind: 'blank', path };
+
+  const next = segments.find(({ start }) => start > offset);
+  // Go wraps a value of the wrong type, as in `%!s(float64=1.2)`.
+  const isWrapped = !isNil && image.startsWith('%!', offset);
+  const touching = next?.start === offset + 1 ? next : segments.find(({ end }) => end === offset);
+  const near = isWrapped ? next : isEdge(offset) ? touching : undefined;
+  return near && { kind: 'value', setting: near.setting };
 }
 
 export async function originOf(probe: Probe, sighting: Sighting, offset: number): Promise<Origin> {
   const { image } = sighting.found;
   const segments = await probe.segmentsOf(sighting);
-  const isEdge = (at: number) => /^[/:@]?$/.test(image.charAt(at));
-  const onSeparator = isEdge(offset);
-  const isMissing = onSeparator && (isEdge(offset - 1) || isEdge(offset + 1));
-  const isNil = /^(?:%!s\(<nil>|<nil>|<no value>)/.test(image.slice(offset).replace(/^[/:@]/, ''));
   const covering = segments.findLast(covers(offset));
   if (covering) return { kind: 'value', setting: covering.setting };
-  const blank = isMissing || isNil ? blankAt(probe, sighting, segments, offset) : undefined;
-  if (blank) return blank;
 
-  const next = onSeparator || image.startsWith('%!', offset) ? segments.find(({ start }) => start > offset) : undefined;
-  const near = onSeparator && next?.start !== offset + 1 ? segments.find(({ end }) => end === offset) : next;
-  if (near) return { kind: 'value', setting: near.setting };
   const [whole, ...pieces] = literalTexts(image, segments, Math.min(offset, Math.max(image.length - 1, 0)));
   const literal = (text?: string) => (text === undefined ? undefined : literalAt(probe, sighting, text));
   return (
     (whole === image ? literal(whole) : undefined) ??
+    originBetween(probe, sighting, segments, offset) ??
     metadataAt(probe, sighting, offset) ??
     literal(whole) ??
     valueByText(probe, sighting, offset) ??

@@ -12,12 +12,13 @@ const isUmbrella = (chart: Chart): boolean => !chart.tree.foreign && chart.subch
 /** An umbrella's own values are overrides, but for those that its own templates use. */
 function forSubcharts(chart: Chart, values: Values): Setting[] {
   const templates = once(() => templatesOf(chart).map((name) => textOf(chart, name)));
-  const isPassedOn = (key: string) =>
-    key === 'global' ||
-    chart.subcharts.some((sub) => sub.key === key) ||
-    !templates().some((text) => text.includes(key));
+  const isPassedOn = ({ path }: Setting) => {
+    const isForSubchart = chart.subcharts.some(({ key }) => key === path[0]);
+    const mention = isForSubchart ? path.slice(0, Math.max(path.length - 1, 2)).join('.') : String(path[0]);
+    return path[0] === 'global' || !templates().some((text) => text.includes(mention));
+  };
   const own = values.layers.findLast(({ author, prefix }) => author === 'default' && prefix.length === 0);
-  return (own ? settingsOf(own) : []).filter((setting) => isForImage(setting) && isPassedOn(String(setting.path[0])));
+  return (own ? settingsOf(own) : []).filter((setting) => isForImage(setting) && isPassedOn(setting));
 }
 
 /** What the user wrote in order to change an image, outranked or not. The values are read only if there can be any. */

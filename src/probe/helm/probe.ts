@@ -1,7 +1,8 @@
-import type { Path, Spot } from '../../model/place.ts';
+import { type Path, placeOf, type Spot } from '../../model/place.ts';
 import type { Entry } from '../../model/record.ts';
 import type { Target } from '../../model/target.ts';
-import type { Release } from '../../render/helm/release.ts';
+import { dataLayer } from '../../render/helm/layers.ts';
+import { isSecret, type Release } from '../../render/helm/release.ts';
 import { childOf } from '../../repo/paths.ts';
 import { once, remember, unique } from '../../system/collections.ts';
 import { withMarker } from '../markers.ts';
@@ -9,7 +10,7 @@ import { evidentSegments } from './evident.ts';
 import { entryOf, overridesOf, spotOf } from './overrides.ts';
 import { mayBeIn, printedIn, type Segment, segmentByText, segmentEndingAt } from './segments.ts';
 import { type Change, runTrial, type Sighting, type Trial } from './trial.ts';
-import { isInList, type Setting, valuesOf } from './values.ts';
+import { isInList, mergeLayers, type Setting, valuesOf, withoutValue } from './values.ts';
 
 /** Where the markers went. */
 interface Landings {
@@ -92,14 +93,9 @@ export class Probe {
     );
     const spot = layer && (await spotOf({ path, layer }));
     if (spot) return spot;
-    if (chart.tree.foreign && this.target.at)
-      return { ...(await this.target.at([])), exact: false, address: undefined };
-    return {
-      file: childOf(chart.tree.foreign ? this.target.dir : chart.dir, 'Chart.yaml'),
-      line: 1,
-      column: 1,
-      exact: false,
-    };
+    const declared = chart.tree.foreign ? await this.target.at?.([]) : undefined;
+    const start = { file: childOf(chart.dir, 'Chart.yaml'), line: 1, column: 1 };
+    return { ...placeOf(declared ?? start), exact: false };
   }
 
   async #markAll(): Promise<Landings> {
@@ -117,9 +113,11 @@ export class Probe {
 
   async #undoAll(): Promise<Trial | undefined> {
     const { live } = await this.landings();
-    const own = [...live].filter((setting) => this.isOverride(setting));
-    const settings = [...this.overrides(), ...own].filter(({ path }) => !isInList(path));
-    return this.trial(settings.map((setting) => this.reset(setting)));
+    const own = [...this.overrides(), ...live].filter((setting) => this.isOverride(setting) && !isInList(setting.path));
+    const data = own.reduce((rest, { path }) => withoutValue(rest, path), mergeLayers(this.release.layers));
+    const layers = [{ ...dataLayer(data), secret: isSecret(this.release) }];
+    const resets = own.filter(({ layer }) => layer.author === 'default').map((setting) => this.reset(setting));
+    return runTrial({ ...this.release, layers }, this.values(), resets);
   }
 
   #record({ segments, live, used }: Landings, settings: Setting[], trial: Trial): void {

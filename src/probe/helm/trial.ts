@@ -1,7 +1,7 @@
 import type { Path } from '../../model/place.ts';
 import type { FoundImage } from '../../model/record.ts';
 import type { Scanned } from '../../model/render.ts';
-import { isMapping, stringAt, valueAt } from '../../model/resource.ts';
+import { stringAt, valueAt } from '../../model/resource.ts';
 import { dataLayer } from '../../render/helm/layers.ts';
 import { cachedRun, type Release } from '../../render/helm/release.ts';
 import { once, unique } from '../../system/collections.ts';
@@ -85,7 +85,7 @@ function overlayOf(changes: Change[], merged: unknown): unknown {
 export async function runTrial(release: Release, values: Values, changes: Change[]): Promise<Trial | undefined> {
   const guarded = valueAt(values.merged, ALLOW_OTHER_IMAGES) !== undefined;
   const overlay = overlayOf(guarded ? [...changes, { path: ALLOW_OTHER_IMAGES, value: true }] : changes, values.merged);
-  const layers = [...release.layers, dataLayer(isMapping(overlay) ? overlay : {})];
+  const layers = [...release.layers, dataLayer(overlay)];
   try {
     const trial = await cachedRun({ ...release, layers, skipSchema: true }, 'trial', (text) =>
       readTrial(release, text),

@@ -64,7 +64,13 @@ export function withValue(root: unknown, [step, ...rest]: Path, value: unknown):
   return Object.assign(Array.isArray(root) ? [...root] : [], { [step]: child });
 }
 
-const mergeLayers = (layers: Layer[]): unknown =>
+export function withoutValue(root: unknown, [step, ...rest]: Path): unknown {
+  if (!isMapping(root) || typeof step !== 'string' || !Object.hasOwn(root, step)) return root;
+  const { [step]: child, ...others } = root;
+  return rest.length === 0 ? others : { ...others, [step]: withoutValue(child, rest) };
+}
+
+export const mergeLayers = (layers: Layer[]): unknown =>
   layers.reduce<unknown>((merged, { prefix, data }) => withValue(merged, prefix, data), {});
 
 function defaultsOf({ chart, prefix }: Scope): Layer[] {

@@ -1,6 +1,6 @@
 import { type Locator, type Path, pinned } from '../../model/place.ts';
 import type { RenderContext } from '../../model/render.ts';
-import { isMapping, type Mapping, valueAt } from '../../model/resource.ts';
+import { isMapping, valueAt } from '../../model/resource.ts';
 import type { ValuesLayer } from '../../model/target.ts';
 import type { Tree } from '../../model/tree.ts';
 import { childOf, inside } from '../../repo/paths.ts';
@@ -26,7 +26,7 @@ export interface Layer {
 
 const FLAGS = { typed: '--set', string: '--set-string', literal: '--set-literal' };
 
-export const dataLayer = (data: Mapping): Layer => ({
+export const dataLayer = (data: unknown): Layer => ({
   prefix: [],
   data,
   given: { text: JSON.stringify(data) },

@@ -1,3 +1,5 @@
+import { unique } from '../../../system/collections.ts';
+
 /** One of the things that an expression may be. */
 export type Source =
   /** A node of the release's values. */
@@ -15,19 +17,31 @@ export const UNKNOWN = '\0';
 
 export const OPAQUE: Flow = [{ text: UNKNOWN }];
 
+const MOST_SOURCES = 5000;
+
+/** The templates cannot be followed in reasonable time, so nothing is known of what they read. */
+export class TooComplex extends Error {}
+
+export function bounded(flow: Flow): Flow {
+  const distinct = unique(flow);
+  if (distinct.length > MOST_SOURCES) throw new TooComplex();
+  return distinct;
+}
+
 export const listOf = (items: Flow): Flow => [{ fields: new Map([[UNKNOWN, items]]) }];
 
 export function field(flow: Flow, key: string): Flow {
-  return flow.flatMap((source): Flow => {
+  const found = flow.flatMap((source): Flow => {
     if ('path' in source) return [{ path: [...source.path, key] }];
     if ('text' in source) return OPAQUE;
     return [...source.fields].flatMap(([name, value]) => ([key, name].includes(UNKNOWN) || name === key ? value : []));
   });
+  return bounded(found);
 }
 
 /** The texts that a flow may be. */
 export const textsOf = (flow: Flow): string[] =>
-  flow.length === 0 ? [UNKNOWN] : [...new Set(flow.map((source) => ('text' in source ? source.text : UNKNOWN)))];
+  flow.length === 0 ? [UNKNOWN] : unique(flow.map((source) => ('text' in source ? source.text : UNKNOWN)));
 
 export const keysOf = (flow: Flow): string[] => textsOf(flow).map((text) => (text.includes(UNKNOWN) ? UNKNOWN : text));
 

@@ -1,7 +1,7 @@
-import { field, type Flow, keysOf, listOf, OPAQUE, textsOf, UNKNOWN } from './flow.ts';
+import { bounded, field, type Flow, keysOf, listOf, OPAQUE, textsOf, UNKNOWN } from './flow.ts';
 
 /** What a template function gives, and which of its arguments it uses whole. */
-export interface Effect {
+interface Effect {
   result: Flow;
   consumes?: Flow;
 }
@@ -11,7 +11,7 @@ type Model = (args: Flow[]) => Effect;
 const MAX_TEXTS = 16;
 
 const lookUp = (flow: Flow = [], keys: Flow[]): Flow =>
-  keys.reduce((node, key) => keysOf(key).flatMap((name) => field(node, name)), flow);
+  keys.reduce((node, key) => bounded(keysOf(key).flatMap((name) => field(node, name))), flow);
 
 function dict(args: Flow[]): Flow {
   const fields = new Map<string, Flow>();

@@ -1,9 +1,9 @@
 import { type Chart, type Scope, scopesOf, textOf } from '../../../render/helm/chart.ts';
 import { groupBy, unique } from '../../../system/collections.ts';
 import { dataFilesOf, templatesOf } from '../literals.ts';
-import { type Flow, OPAQUE, UNKNOWN } from './flow.ts';
+import { type Flow, OPAQUE, TooComplex, UNKNOWN } from './flow.ts';
 import { parseTemplate } from './syntax.ts';
-import { TooComplex, Walker } from './walker.ts';
+import { Walker } from './walker.ts';
 
 /** What a release's templates could read under any settings. Plain data, so that it can be cached. */
 export interface Reads {

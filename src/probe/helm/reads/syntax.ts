@@ -22,7 +22,7 @@ export interface Template {
   defines: [string, Node[]][];
 }
 
-const TOKEN = /\s*(-?\}\}|"(?:[^"\\\n]|\\.)*"|`[^`]*`|'(?:[^'\\\n]|\\.)*'|:=|[=|,(]|\)[.\w]*|[^\s()|,=:"`'}]+|\S)/y;
+const TOKEN = /\s*(-?\}\}|"(?:[^"\\\n]|\\.)*"?|`[^`]*`?|'(?:[^'\\\n]|\\.)*'?|:=|[=|,(]|\)[.\w]*|[^\s()|,=:"`'}]+|\S)/y;
 
 /** The tokens of each action. Text that is no template gives nonsense, and never an error. */
 function actionsIn(text: string): string[][] {

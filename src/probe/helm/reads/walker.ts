@@ -1,14 +1,12 @@
 import { uniqueBy } from '../../../system/collections.ts';
-import { field, type Flow, Numbering, OPAQUE, pathsIn, textsOf, UNKNOWN } from './flow.ts';
+import { field, type Flow, Numbering, OPAQUE, pathsIn, textsOf, TooComplex, UNKNOWN } from './flow.ts';
 import { effectOf, mutates } from './functions.ts';
 import type { Node, Pipeline, Term } from './syntax.ts';
 
 type Variables = Map<string, { flow: Flow }>;
 
 /** Past any of these, what is being followed counts as used whole. */
-const MOST = { depth: 40, sources: 200, pathLength: 14, steps: 1_000_000 };
-
-export class TooComplex extends Error {}
+const MOST = { depth: 40, sources: 200, pathLength: 14, steps: 2_000_000 };
 
 function fits(name: string, pattern: string): boolean {
   const pieces = pattern.split(UNKNOWN);
@@ -56,7 +54,8 @@ export class Walker {
   }
 
   #note(flow: Flow): Flow {
-    if (++this.#steps > MOST.steps) throw new TooComplex();
+    this.#steps += flow.length + 1;
+    if (this.#steps > MOST.steps) throw new TooComplex();
     const sources = flow.length > 1 ? uniqueBy(flow, (source) => this.#numbering.of(source)) : flow;
     const paths = sources.flatMap((source) => ('path' in source ? [source.path] : []));
     for (const path of paths) this.named.set(path.join('.'), path);
