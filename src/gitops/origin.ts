@@ -54,8 +54,25 @@ export function folderIn(origin: Origin, field: Field): string {
   throw field.fault(`names the folder ${dir}, which ${where} does not have`, readsIn(origin, [dir]));
 }
 
-async function checkedOut(checkout: Checkout, root: string, { sources }: Surroundings): Promise<Origin> {
-  return { tree: await sources.checkout(checkout), checkout, root };
+async function checkedOut(checkout: Checkout, { sources }: Surroundings): Promise<Origin> {
+  return { tree: await sources.checkout(checkout), checkout, root: '.' };
+}
+
+const MAIN_BRANCH = /^(refs\/heads\/)?(main|master)$/;
+
+const hasAny = (tree: Tree, paths: string[]): boolean => paths.some((path) => tree.isDir(path) || tree.isFile(path));
+
+/** The working tree stands for every branch, except a side branch that evidently holds other content. */
+async function openOwn({ ref, pin }: Repository, wanted: string[], surroundings: Surroundings): Promise<Origin> {
+  const isApart = pin && ref && !MAIN_BRANCH.test(ref) && wanted.length > 0 && !hasAny(surroundings.tree, wanted);
+  const revision = (await pin?.()) ?? (isApart ? ref : undefined);
+  return revision === undefined ? workingTree(surroundings) : checkedOut({ revision }, surroundings);
+}
+
+function whyUnknown({ packaged }: Repository, wanted: string[], { remotes }: Surroundings): string {
+  if (packaged) return 'whose content is not in git';
+  if (remotes.length > 0) return "which is not one of this clone's remotes";
+  return `which is taken for another repository, since this clone has no remote and no ${wanted[0] ?? 'path of it'}`;
 }
 
 /**
@@ -65,32 +82,22 @@ async function checkedOut(checkout: Checkout, root: string, { sources }: Surroun
 export async function openRepository(source: Repository, paths: string[], surroundings: Surroundings): Promise<Origin> {
   const { tree, policy, remotes } = surroundings;
   const url = source.url.required();
-  const isRemote = (other: string) => remotes.some((remote) => sameRepository(remote, other));
-  const here = async (): Promise<Origin> => {
-    const revision = await source.pin?.();
-    return revision === undefined ? workingTree(surroundings) : checkedOut({ revision }, '.', surroundings);
-  };
-
-  if (isRemote(url)) return here();
+  const wanted = paths.flatMap((path) => pathBelow('.', path) ?? []);
   const redirected = redirect(url, policy);
-  if (redirected) {
-    const root = 'folder' in redirected ? inside('.', redirected.folder) : undefined;
-    if (root === '.' || ('url' in redirected && isRemote(redirected.url))) return here();
-    if (root !== undefined && tree.isDir(root)) return { tree, root };
-    return checkedOut({ url, ref: source.ref }, '.', surroundings);
-  }
+  const root = redirected && 'folder' in redirected ? inside('.', redirected.folder) : undefined;
+  const urls = redirected && 'url' in redirected ? [url, redirected.url] : [url];
+  const isRemote = remotes.some((remote) => urls.some((other) => sameRepository(remote, other)));
+
+  if (isRemote || root === '.') return openOwn(source, wanted, surroundings);
+  if (root !== undefined && tree.isDir(root)) return { tree, root };
+  if (redirected || url.startsWith('oci://')) return checkedOut({ url, ref: source.ref }, surroundings);
 
   const guessing = remotes.length === 0 && !source.packaged;
-  const wanted = guessing ? paths.flatMap((path) => pathBelow('.', path) ?? []) : [];
-  if (wanted.some((path) => tree.isDir(path) || tree.isFile(path))) return here();
-  const cause = source.packaged
-    ? 'whose content is not in git'
-    : guessing
-      ? `which is taken for another repository, since this clone has no remote and no ${wanted[0] ?? 'path of it'}`
-      : "which is not one of this clone's remotes";
+  if (guessing && hasAny(tree, wanted)) return openOwn(source, wanted, surroundings);
+  const remedy = `Map it in the policy's "sources" to a mirror or a folder ("." if it is this repository), or ${WAIVE}`;
   throw source.url.fault(
-    `is ${showUrl(url)}, ${cause}. Map it in the policy's "sources" to a mirror or a folder ("." if it is this repository), or ${WAIVE}`,
-    wanted,
+    `is ${showUrl(url)}, ${whyUnknown(source, wanted, surroundings)}. ${remedy}`,
+    guessing ? wanted : [],
   );
 }
 

@@ -45,6 +45,7 @@ test('Go templates have conditions, Sprig and normalize', async () => {
 
 test.each([
   ['{{ .absent }}', /parameter that its generator does not give/],
+  ['{{ .absent.key }}', /cannot be filled in: at <.absent.key>: nil pointer/],
   ['{{ env "HOME" }}', /function "env" not defined/],
 ])('the template %s is reported', async (name, message) => {
   const spec = { goTemplate: true, goTemplateOptions: ['missingkey=error'], generators: [list({ env: 'eu' })] };

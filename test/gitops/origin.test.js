@@ -119,20 +119,39 @@ describe('an OCI artifact of manifests', () => {
     ),
   };
 
-  test('is unknown until sources names the folder that it is made from', async () => {
+  test('is the folder that it is made from, when sources says so', async () => {
     const repo = fleetRepo({ ...cluster, 'deploy/apps/web.yaml': pod('web', 'quay.io/web:1') });
-    expect(messagesOf(await repo.check(), 'render-failed')).toEqual([expect.stringContaining('not in git')]);
+    expect(messagesOf(await repo.check(['--offline']), 'render-failed')).toEqual([
+      expect.stringContaining('"sources"'),
+    ]);
     repo.write(policy({ sources: [{ from: url, to: './deploy' }] }));
     expect((await repo.check()).gating).toEqual(['unreplaced-registry quay.io/web:1 deploy/apps/web.yaml:8']);
   });
 
-  test('or a registry that has it', async () => {
+  test('is fetched otherwise', async () => {
     const server = await registry();
     await server.addImage('fleet:v1', web(1));
-    const result = await fleetRepo({
-      ...cluster,
-      ...policy({ sources: [{ from: url, to: `oci://${server.host}/fleet` }] }),
-    }).check();
-    expect(deployed(result)).toEqual(['mirror.example.com/web:1']);
+    const moved = cluster['cluster/apps.yaml'].replace(url, `oci://${server.host}/fleet`);
+    expect(deployed(await fleetRepo({ 'cluster/apps.yaml': moved }).check())).toEqual(['mirror.example.com/web:1']);
   });
+});
+
+test('a Bucket is unknown until sources names its folder', async () => {
+  const repo = fleetRepo({
+    'cluster/apps.yaml': documents(
+      source('Bucket', 'fleet', { endpoint: 's3.example.com', bucketName: 'fleet' }),
+      fluxKustomization('apps', { path: './apps', sourceRef: { kind: 'Bucket', name: 'fleet' } }),
+    ),
+    ...web(1),
+  });
+  expect(messagesOf(await repo.check(), 'render-failed')).toEqual([expect.stringContaining('not in git')]);
+  repo.write(policy({ sources: [{ from: 's3.example.com/fleet', to: '.' }] }));
+  expect(deployed(await repo.check())).toEqual(['mirror.example.com/web:1']);
+});
+
+test('a side branch is read from git when the working tree lacks its path', async () => {
+  const repo = fleetRepo(web(1));
+  repo.git('branch', 'tenant');
+  repo.commit({ apps: null, ...flux({ ref: { branch: 'tenant' } }) });
+  expect(deployed(await repo.check(['--offline']))).toEqual(['mirror.example.com/web:1']);
 });

@@ -30,12 +30,19 @@ function lookupIn({ values }: Parameters, { go }: Dialect): (tag: string) => { v
   };
 }
 
+/** Helm's error without the files of the chart that stood in for the ApplicationSet. */
+const causeIn = ({ message }: RenderError): string =>
+  message
+    .slice(Math.max(message.lastIndexOf('_fields.tpl'), 0))
+    .replace(/^_fields\.tpl[\d:)]*\s*(executing "\w+" )?/, '')
+    .replace(/\s+/g, ' ');
+
 async function evaluated(jobs: Job[], template: Field, { strict }: Dialect): Promise<string[]> {
   if (jobs.length === 0) return [];
   const { evaluateAll } = await import('./go-template.ts');
   const texts = await evaluateAll(jobs).catch((error: unknown) => {
     throw error instanceof RenderError
-      ? template.fault(`cannot be filled in: ${error.message}. ${DECLARE_OR_WAIVE}`)
+      ? template.fault(`cannot be filled in: ${causeIn(error)}. ${DECLARE_OR_WAIVE}`)
       : error;
   });
   const lacking = strict ? jobs.find((_, index) => texts[index]?.includes(NO_VALUE)) : undefined;

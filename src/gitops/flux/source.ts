@@ -66,7 +66,7 @@ function openImplied(reference: Reference, paths: string[], surroundings: Surrou
     const ref = sync.get('ref').settled();
     const packaged = reference.kind !== 'GitRepository';
     return openRepository(
-      { url: sync.get('url'), ref, pin: async () => pinOfName(ref), packaged },
+      { url: sync.get('url'), ref, pin: packaged ? undefined : async () => pinOfName(ref), packaged },
       paths,
       surroundings,
     );
