@@ -155,6 +155,15 @@ describe('files as people save them', () => {
   });
 });
 
+test('a Flux Kustomization that is saved as kustomization.yaml is followed, not built', async () => {
+  const spec = { path: './prod', sourceRef: { kind: 'GitRepository', name: 'flux-system' }, ...TO_MIRROR };
+  const { gating, images } = await checked({
+    ...layered(),
+    'flux/kustomization.yaml': resource('Kustomization', 'apps', { spec }, 'kustomize.toolkit.fluxcd.io/v1'),
+  });
+  expect([gating, images]).toEqual([[], [`${MIRROR}/nginx:1.27`]]);
+});
+
 describe('untrusted content', () => {
   const naming = (location) => [
     { resources: [location] },

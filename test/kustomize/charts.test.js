@@ -44,6 +44,11 @@ describe('helmCharts', () => {
     expect(report.images[0].original).toBe(`${APP}:1.0.0`);
   });
 
+  test('a misspelt field is refused, as Kustomize refuses it', async () => {
+    const { gating, at } = await checked(inflating({ valueInline: from(MIRROR) }));
+    expect(gating).toEqual([`render-failed ${at(ROOT, 'valueInline')}`]);
+  });
+
   test('a misspelt value is dead', async () => {
     const { of, at } = await checked(inflating({ valuesInline: { image: { registy: MIRROR } } }));
     expect(of('ineffective-override').map(placeOf)).toEqual([at(ROOT, 'registy')]);

@@ -83,6 +83,11 @@ describe('dead entries', () => {
   });
 });
 
+test('a pattern that would backtrack for years is matched at once', async () => {
+  const files = layered({ images: [moved('(a+)+b')] }, {}, { web: `${'a'.repeat(200)}:1` });
+  expect((await ineffective(files)).findings).toHaveLength(1);
+});
+
 describe('shadowed entries', () => {
   test('the base has renamed the image', async () => {
     const files = layered({ images: [moved('nginx')] }, { images: [{ name: 'nginx', newName: 'quay.io/nginx' }] });

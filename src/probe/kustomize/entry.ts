@@ -1,9 +1,10 @@
+import { splitName } from '../../images/name.ts';
 import { below, type Path } from '../../model/place.ts';
 import type { Entry } from '../../model/record.ts';
 import { isMapping, stringAt } from '../../model/resource.ts';
 import type { Written } from '../../render/kustomize/fields.ts';
 import type { Layer } from '../../render/kustomize/layer.ts';
-import { matchesWhole } from './pattern.ts';
+import { testOf } from './pattern.ts';
 import type { Route } from './route.ts';
 import { type Piece, preceded, slice, type Version, versionOf, wholeOf } from './version.ts';
 
@@ -13,6 +14,7 @@ const TAG_AND_DIGEST = String.raw`(:[\w.{}-]*)?(@sha256:[\w.{}-]*)?`;
 export interface ImageEntry extends Written {
   layer: Layer;
   name: string;
+  matches(image: string): boolean;
   record: Entry;
 }
 
@@ -28,21 +30,20 @@ export function imageEntry(written: Written, layer: Layer): ImageEntry {
     ...written,
     layer,
     name,
+    matches: nameTest(name),
     record: { source: 'kustomize', key: name, value, locate: () => written.locate(['name']) },
   };
 }
 
-export function matches({ name }: { name: string }, image: string): boolean {
-  // A shortcut past the regular expression: in a plain name, what follows the last dot must be there as it stands.
-  const tail = name.lastIndexOf('.') + 1;
-  if (!image.startsWith(name.slice(tail), tail) && /^[\w./-]*$/.test(name)) return false;
-  return matchesWhole(name + TAG_AND_DIGEST, image);
-}
+const nameTest = (name: string) => testOf('^', name, `${TAG_AND_DIGEST}$`);
+
+/** Whether an entry for the image's own repository would apply to it. */
+export const canBeNamed = (image: string): boolean => nameTest(splitName(image).repository)(image);
 
 /** The paths to the fields of `node` that are meant for an image, and that the entry matches. */
 export function fieldsMatching(entry: ImageEntry, node: unknown, path: Path = []): Path[] {
   if (typeof node === 'string')
-    return /image|repository|reference/i.test(String(path.at(-1))) && matches(entry, node) ? [path] : [];
+    return /image|repository|reference/i.test(String(path.at(-1))) && entry.matches(node) ? [path] : [];
   const children = Array.isArray(node) ? [...node.entries()] : isMapping(node) ? Object.entries(node) : [];
   return children.flatMap(([step, child]) => fieldsMatching(entry, child, [...path, step]));
 }

@@ -1,7 +1,7 @@
 import { below } from '../../model/place.ts';
 import { valueAt } from '../../model/resource.ts';
 import { uniqueBy } from '../../system/collections.ts';
-import { type ImageEntry, isReached, matches, resultsOf } from './entry.ts';
+import { type ImageEntry, isReached, resultsOf } from './entry.ts';
 import type { Replacement } from './replacements.ts';
 import { type Fragment, type Hit, hitsIn, type Route } from './route.ts';
 import type { Change, Subject } from './subject.ts';
@@ -45,7 +45,7 @@ function written(fragment: Fragment, route: Route, versions: Version[], change: 
 
 function renamed(entry: ImageEntry, route: Route, versions: Version[], change: number): Version[] {
   return versions.flatMap((old) => {
-    if (!matches(entry, old.value)) return [old];
+    if (!entry.matches(old.value)) return [old];
     const results = resultsOf(entry, old).map((pieces) => versionOf(pieces, change, old));
     return isReached(route) ? [...results, old] : [old, ...results];
   });

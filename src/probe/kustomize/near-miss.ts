@@ -1,13 +1,12 @@
 import { parseName, splitName } from '../../images/name.ts';
 import { repositoryOf } from '../../overrides/names.ts';
-import { type ImageEntry, isReached, matches } from './entry.ts';
+import { canBeNamed, type ImageEntry, isReached } from './entry.ts';
 import { type Passer, pointingAt, type Verdict } from './passers.ts';
 import { changeEntry } from './remedy.ts';
 
 function mismatch(entry: ImageEntry, met: string): string {
   const name = splitName(met).repository;
-  if (!matches({ name }, met))
-    return `Kustomize cannot match ${met}, because of a placeholder or other unusual text in it.`;
+  if (!canBeNamed(met)) return `Kustomize cannot match ${met}, because of a placeholder or other unusual text in it.`;
   if (splitName(entry.name).repository === name) return `Its name matches only that version, and the image is ${met}.`;
   return repositoryOf(entry.name) === repositoryOf(met)
     ? `Kustomize compares names as written, and the image is spelled ${name}.`
@@ -20,11 +19,11 @@ export function nearMiss(
   passers: Passer[],
   isMeant: (image: string) => boolean,
 ): Verdict | undefined {
-  const passer = passers.find(({ met }) => isMeant(met) && !matches(entry, met));
+  const passer = passers.find(({ met }) => isMeant(met) && !entry.matches(met));
   if (!passer) return undefined;
   const { met, slot, history } = passer;
   const name = splitName(met).repository;
-  const renamingHelps = parseName(met).valid && matches({ name }, met) && history && isReached(history.route);
+  const renamingHelps = parseName(met).valid && canBeNamed(met) && history && isReached(history.route);
   return {
     state: 'dead',
     why: mismatch(entry, met),

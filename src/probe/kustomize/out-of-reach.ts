@@ -2,7 +2,7 @@ import { placeOf, showPath } from '../../model/place.ts';
 import type { Remedy } from '../../model/record.ts';
 import type { RenderedResource } from '../../model/render.ts';
 import { type ResourceId, showResource } from '../../model/resource.ts';
-import { fieldsMatching, type ImageEntry, isReached, matches, resultOn } from './entry.ts';
+import { fieldsMatching, type ImageEntry, isReached, resultOn } from './entry.ts';
 import { type Passer, pointingAt, type Verdict } from './passers.ts';
 
 const NOT_REACHED = 'the entry does not reach this field';
@@ -22,7 +22,7 @@ async function moveByHand(entry: ImageEntry, { slot }: Passer): Promise<Remedy> 
 
 /** The entry names an image in a field that Kustomize leaves alone. */
 export function imageOutOfReach(entry: ImageEntry, passers: Passer[]): Verdict | undefined {
-  const named = ({ met, slot }: Passer) => matches(entry, met) || matches(entry, slot.image);
+  const named = ({ met, slot }: Passer) => entry.matches(met) || entry.matches(slot.image);
   const passer = passers.find((each) => named(each) && !(each.history && isReached(each.history.route)));
   if (!passer) return undefined;
   const { slot } = passer;

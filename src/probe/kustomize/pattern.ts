@@ -1,11 +1,14 @@
 import { RE2JS, RE2JSException } from 're2js';
 import { remember } from '../../system/collections.ts';
 
-const compiled = new Map<string, RE2JS | undefined>();
+type Test = (text: string) => boolean;
 
-function compile(pattern: string): RE2JS | undefined {
+const PLAIN = /^[\w./:@-]*$/;
+const tests = new Map<string, Test>();
+
+function compile(source: string): RE2JS | undefined {
   try {
-    return RE2JS.compile(pattern);
+    return RE2JS.compile(source);
   } catch (error) {
     if (error instanceof RE2JSException) return undefined;
     throw error;
@@ -14,10 +17,16 @@ function compile(pattern: string): RE2JS | undefined {
 
 export const isPattern = (pattern: string): boolean => compile(pattern) !== undefined;
 
-/** Whether one of Go's regular expressions matches all of `text`. A broken one matches nothing. */
-export function matchesWhole(pattern: string, text: string): boolean {
-  if (pattern === text) return true;
-  // Nearly every name is plain text, and compiling would take longer than all other tracing.
-  if (/^[\w/:@-]*$/.test(pattern)) return false;
-  return remember(compiled, pattern, () => compile(pattern))?.matches(text) ?? false;
+/** A user's regular expression, in Go's syntax, set between `before` and `after`. A broken one matches nothing. */
+export function testOf(before: string, pattern: string, after: string): Test {
+  const source = before + pattern + after;
+  return remember(tests, source, (): Test => {
+    // Nearly every pattern is a plain name, which the built-in engine matches in linear time, and far more quickly.
+    const native = PLAIN.test(pattern) ? new RegExp(source) : undefined;
+    const safe = native ? undefined : compile(source);
+    return (text) => native?.test(text) ?? safe?.matcher(text).find() ?? false;
+  });
 }
+
+export const matchesWhole = (pattern: string, text: string): boolean =>
+  pattern === text || testOf('^(?:', pattern, ')$')(text);

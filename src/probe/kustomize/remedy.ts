@@ -4,7 +4,7 @@ import type { Remedy, Slot } from '../../model/record.ts';
 import { stringAt } from '../../model/resource.ts';
 import { repositoryOf } from '../../overrides/names.ts';
 import { literalSlot } from '../../render/slot.ts';
-import { type ImageEntry, isReached, matches } from './entry.ts';
+import { canBeNamed, type ImageEntry, isReached } from './entry.ts';
 import type { History } from './history.ts';
 import { spotOf } from './locate.ts';
 import type { Built, Traced } from './traced.ts';
@@ -97,7 +97,7 @@ export async function remedyFor(
   const name = splitName(image).repository;
   const { by } = history.line.at(-1)!;
   const direct = await atItsSource(wanted, traced, history, plain);
-  const entryCanApply = isReached(history.route) && parseName(image).valid && matches({ name }, image);
+  const entryCanApply = isReached(history.route) && parseName(image).valid && canBeNamed(image);
   const rootHasLastWord = by.layer === root && by.kind !== 'write';
   if (!entryCanApply || rootHasLastWord || !root.kustomization.newEntries) return direct;
 

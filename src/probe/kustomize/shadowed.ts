@@ -1,7 +1,7 @@
 import { splitName } from '../../images/name.ts';
 import { placeOf } from '../../model/place.ts';
 import { repositoryOf } from '../../overrides/names.ts';
-import { type ImageEntry, isReached, matches, resultOn } from './entry.ts';
+import { type ImageEntry, isReached, resultOn } from './entry.ts';
 import type { Moment } from './history.ts';
 import { spotOf } from './locate.ts';
 import type { Passer, Verdict } from './passers.ts';
@@ -30,7 +30,7 @@ function outranked(lost: string, rival: Moment, why: string): Verdict {
 /** The entry would match, had something before it not changed the name. */
 export function renamedEarlier(entry: ImageEntry, passers: Passer[]): Verdict | undefined {
   const verdicts = passers.flatMap(({ before, met, history }) => {
-    const matched = before.findLastIndex(({ value }) => matches(entry, value));
+    const matched = before.findLastIndex(({ value }) => entry.matches(value));
     const [moment, rival, now] = [before[matched], before[matched + 1], before.at(-1)];
     if (!moment || !rival || !now || !history || !isReached(history.route)) return [];
     const why = `${rival.by.layer.name} has changed ${moment.value} to ${met} by then, and an entry sees only that name.`;
@@ -46,7 +46,7 @@ function verdictOn({ entry, line, index }: Use): Verdict {
   const moment = line[index]!;
   const rival = line.slice(index + 1).find(({ pieces }) => !pieces.some(({ writer }) => writer.entry === entry));
   if (!rival || rival.by.layer !== entry.layer) return { state: 'live' };
-  const leadsOn = rival.by.kind === 'image' && !matches(rival.by.entry, moment.previous?.value ?? '');
+  const leadsOn = rival.by.kind === 'image' && !rival.by.entry.matches(moment.previous?.value ?? '');
   if (leadsOn) return { state: 'live' };
   const culprit = rival.by.kind === 'image' ? 'entry' : 'replacement or transformer';
   return outranked(moment.value, rival, `It gives ${moment.value}, but a later ${culprit} makes that ${rival.value}.`);

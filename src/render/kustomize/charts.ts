@@ -1,14 +1,19 @@
 import path from 'node:path';
-import { below, type Locator, type Path } from '../../model/place.ts';
-import { listAt, mappingAt, stringAt } from '../../model/resource.ts';
+import { below, type Locator, type Path, placeOf } from '../../model/place.ts';
+import { isMapping, listAt, type Mapping, mappingAt, stringAt } from '../../model/resource.ts';
 import type { ChartSpec, ValuesLayer } from '../../model/target.ts';
 import { inside } from '../../repo/paths.ts';
 import { RenderError } from '../../system/errors.ts';
+import { nearest } from '../../system/nearest.ts';
 import { mappingsIn, type Written } from './fields.ts';
 import { fileIn, folderIn, type Site, suppliers } from './mount.ts';
 import { isHttp } from './remote.ts';
 
-export const CHART_FIELDS = ['helmCharts', 'helmGlobals', 'helmChartInflationGenerator'];
+const FIELDS = `
+  name version repo releaseName namespace additionalValuesFiles valuesFile valuesInline valuesMerge includeCRDs skipHooks
+  apiVersions kubeVersion nameTemplate skipTests`
+  .trim()
+  .split(/\s+/);
 
 /** What `helmChartInflationGenerator` calls the fields of `helmCharts`. */
 const FORMER_NAMES: Record<string, string> = {
@@ -46,6 +51,23 @@ export function chartsIn(kustomization: Written): Written[] {
     ...mappingsIn(kustomization, 'helmCharts.*'),
     ...mappingsIn(kustomization, 'helmChartInflationGenerator.*').map(withPresentNames),
   ].map(({ data, locate }) => ({ data: { ...shared, namespace: kustomization.data.namespace, ...data }, locate }));
+}
+
+/** The kustomization as Kustomize gets it. What is no list of charts stays, for Kustomize to refuse. */
+export function withoutCharts(kustomization: Mapping): Mapping {
+  const lists = ['helmCharts', 'helmChartInflationGenerator'].filter((field) => Array.isArray(kustomization[field]));
+  const rests = lists.map((field) => [field, listAt(kustomization, field).filter((chart) => !isMapping(chart))]);
+  return { ...kustomization, ...Object.fromEntries(rests) };
+}
+
+/** Kustomize refuses an unknown field. One that is like no known field may be from a later version, and is let pass. */
+export async function refuseMisspeltCharts(kustomization: Written): Promise<void> {
+  for (const { data, locate } of mappingsIn(kustomization, 'helmCharts.*')) {
+    const misspelt = Object.keys(data).find((field) => (nearest(field, FIELDS) ?? field) !== field);
+    if (misspelt === undefined) continue;
+    const message = `A chart has no field ${misspelt}. Did you mean ${nearest(misspelt, FIELDS)}?`;
+    throw new RenderError(message, placeOf(await locate([misspelt])));
+  }
 }
 
 function confined({ dir }: Site, location: string): string {
@@ -88,7 +110,7 @@ export function chartUse(chart: Written, site: Site): ChartUse {
       ...(repo && !local
         ? { chart: { repo, name, version } }
         : { chart: local ?? home, checkout: site.mount.checkout }),
-      release: text('releaseName') ?? 'release-name',
+      release: text('releaseName') ?? text('nameTemplate')?.replace(/\{\{[^{}]*\}\}/g, 'x'),
       namespace: text('namespace'),
       kubeVersion: text('kubeVersion'),
       apiVersions: listAt(chart.data, 'apiVersions').map(String),

@@ -4,7 +4,7 @@ import type { Mapping } from '../../model/resource.ts';
 import type { Target } from '../../model/target.ts';
 import { RenderError } from '../../system/errors.ts';
 import { pluginFile, runBuild } from './build.ts';
-import { CHART_FIELDS, chartsIn } from './charts.ts';
+import { chartsIn, refuseMisspeltCharts, withoutCharts } from './charts.ts';
 import { withValue, type Written } from './fields.ts';
 import { blaming, follow, readInput, within } from './follow.ts';
 import { type Kustomization, readKustomization } from './kustomization.ts';
@@ -29,7 +29,8 @@ export class Loader {
   async load(site: Site, kustomization: Kustomization): Promise<Layer> {
     const { data, file } = kustomization;
     const layer = emptyLayer(stagedPath(site.mount, site.dir), file ?? site.dir, kustomization);
-    layer.staged = Object.fromEntries(Object.entries(data).filter(([field]) => !CHART_FIELDS.includes(field)));
+    layer.staged = withoutCharts(data);
+    await refuseMisspeltCharts(kustomization);
     this.#open.push(layer);
     for (const reference of kustomizationReferences(data)) {
       if (reference.role === 'plugin') await this.#addPlugins(layer, site, reference);
