@@ -23,7 +23,7 @@ export type Content = Omit<Declaration, keyof Heading>;
 export const headingOf = (object: Claimed): Heading => ({ name: showResource(object), at: object.locate });
 
 /** The declaration that reports why `error` stopped the reading of an object. Faults of the program pass through. */
-export function unknownFrom(heading: Heading, error: unknown): Declaration {
+function unknownFrom(heading: Heading, error: unknown): Declaration {
   if (!(error instanceof RenderError)) throw error;
   const { at = heading.at, reads } =
     error instanceof Unknowable ? error.clues : { reads: error.place && [error.place.file] };

@@ -10,7 +10,7 @@ import { type Copy, copiesOf } from './artifact.ts';
 import { follow, openSource, type Reference, referenceIn } from './source.ts';
 
 /** A chart as source-controller packages it, before the release's own values. */
-export type Packaged = Pick<ChartSpec, 'chart' | 'checkout' | 'values' | 'withoutDefaults'>;
+type Packaged = Pick<ChartSpec, 'chart' | 'checkout' | 'values' | 'withoutDefaults'>;
 
 async function chartInFiles(reference: Reference, chart: Field, surroundings: Surroundings) {
   const origin = await openSource(reference, [chart.required()], surroundings);
