@@ -146,6 +146,7 @@ describe("a line in a packaged chart is replaced by the user's own", () => {
     const result = await release(files, `${MIRRORED}db:\n  replicas: 2\n`).check();
     expect(result.gating).toEqual(['unreplaced-registry quay.io/acme/db:1.0.0 prod.yaml:3']);
     expect(result.report.findings[0].fix.description).toContain('db.image.registry');
+    expect(result.report.findings[0].related[0].message).toContain('set db.image.registry here');
   });
 
   test('declaration, when there are no values', async () => {

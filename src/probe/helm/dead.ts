@@ -7,7 +7,7 @@ import type { Meant } from './meant.ts';
 import { spotOf } from './overrides.ts';
 import type { Probe } from './probe.ts';
 import { roleOf } from './roles.ts';
-import { pathKey, type Setting } from './values.ts';
+import type { Setting } from './values.ts';
 
 const MOST_KEYS = 4;
 
@@ -88,7 +88,7 @@ export function deadVerdict(
   live: Setting[],
 ): Pick<Outcome, 'state' | 'why' | 'remedy'> {
   const evident = near.filter((each) => isEvident(probe, setting, each));
-  const inUse = evident.filter(({ path }) => live.some((other) => pathKey(other.path) === pathKey(path)));
+  const inUse = evident.filter((each) => each.live);
   const meant = inUse.length > 0 ? inUse : evident;
   const { chart } = scopeAt(probe.release.chart, setting.path);
   const [only, other] = meant;

@@ -36,6 +36,7 @@ export class Probe {
     this.values().winners.filter((setting) => this.names.some((image) => mayBeIn(image, setting))),
   );
   readonly names: string[];
+  readonly #overrideSet = once(() => new Set(this.overrides()));
   readonly #evident = new Map<Sighting, Segment[] | undefined>();
 
   constructor(
@@ -58,7 +59,7 @@ export class Probe {
   }
 
   isOverride(setting: Setting): boolean {
-    return setting.layer.author === 'user' || this.overrides().includes(setting);
+    return setting.layer.author === 'user' || this.#overrideSet().has(setting);
   }
 
   defaultAt(path: Path): Setting | undefined {

@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { hostLength } from '../../images/name.ts';
 import type { Path } from '../../model/place.ts';
+import { remember } from '../../system/collections.ts';
 import type { Setting } from './values.ts';
 
 /** The part of an image's name that a value is meant for. `image` is any other or the whole. */
@@ -42,12 +43,17 @@ export function isMisspelling(word: string, of: string): boolean {
 
 const isImageWord = (word: string): boolean => /images?$/.test(word) || isMisspelling(word, 'image');
 
-function readKey(path: Path): { role?: Role; besideImage: boolean } {
-  const keys = path.filter((step) => typeof step === 'string');
+interface Reading {
+  role?: Role;
+  besideImage: boolean;
+}
+
+/** `keys` are a value's own and its parent's. */
+function readKeys(keys: string[]): Reading {
   const [words, parent] = [wordsOf(keys.at(-1)), wordsOf(keys.at(-2))];
   const last = words.at(-1) ?? '';
   const besideImage = [...words, parent.at(-1) ?? ''].some(isImageWord);
-  if (OTHER_THINGS.test(keys.slice(-2).join())) return { besideImage: false };
+  if (OTHER_THINGS.test(keys.join())) return { besideImage: false };
 
   const named = ROLES.get(last) ?? ROLES.get(/^image(\w+)$/.exec(last)?.[1] ?? '');
   const meant = [...ROLES.keys()].find((word) => (besideImage || word.length > 5) && isMisspelling(last, word));
@@ -56,6 +62,13 @@ function readKey(path: Path): { role?: Role; besideImage: boolean } {
     role: named ?? (besideImage ? BESIDE_IMAGE.get(last) : undefined) ?? ROLES.get(meant ?? '') ?? listed,
     besideImage,
   };
+}
+
+const readings = new Map<string, Reading>();
+
+function readKey(path: Path): Reading {
+  const keys = path.filter((step) => typeof step === 'string').slice(-2);
+  return remember(readings, keys.join('\0'), () => readKeys(keys));
 }
 
 export const roleOf = (path: Path): Role | undefined => readKey(path).role;

@@ -1,4 +1,4 @@
-import { placeOf, type Related, showPath, type Spot } from '../../model/place.ts';
+import { type Path, placeOf, type Related, showPath, type Spot } from '../../model/place.ts';
 import type { Trace } from '../../model/record.ts';
 import type { Chart } from '../../render/helm/chart.ts';
 import { childOf } from '../../repo/paths.ts';
@@ -60,6 +60,12 @@ async function relatedTo(probe: Probe, sighting: Sighting, segments: Segment[]):
   ];
 }
 
+/** The key behind a part, when no line of the user's shows it. */
+function hiddenKey(probe: Probe, origin: Origin): Path | undefined {
+  const path = 'setting' in origin ? origin.setting.path : origin.kind === 'blank' ? origin.path : undefined;
+  return path && !probe.values().winnerAt(path)?.layer.locate ? path : undefined;
+}
+
 export async function traceImage(probe: Probe, sighting: Sighting, offset: number): Promise<Trace> {
   const segments = await probe.segmentsOf(sighting);
   const origin = await originOf(probe, sighting, offset);
@@ -68,5 +74,7 @@ export async function traceImage(probe: Probe, sighting: Sighting, offset: numbe
   const others = (await relatedTo(probe, sighting, segments)).filter(
     ({ file, line }) => file !== spot.file || line !== spot.line,
   );
-  return { spot, related: uniqueBy(others, ({ file, line }) => `${file}:${line}`) };
+  const hidden = hiddenKey(probe, origin);
+  const note = hidden ? [{ ...placeOf(spot), message: `set ${showPath(hidden)} here` }] : [];
+  return { spot, related: [...note, ...uniqueBy(others, ({ file, line }) => `${file}:${line}`)] };
 }

@@ -5,7 +5,7 @@ import type { Meant } from './meant.ts';
 import { spotOf } from './overrides.ts';
 import type { Probe } from './probe.ts';
 import type { Reads } from './reads/survey.ts';
-import { parentKey, pathKey, type Setting, settingsOf } from './values.ts';
+import { parentKey, type Setting, settingsOf } from './values.ts';
 
 /** Whether the templates, in any branch, have no use for a key. `live` are the settings that gave parts of images. */
 export function isUnread(probe: Probe, reads: Reads, setting: Setting, meant: Meant[], live: Setting[]): boolean {
@@ -15,7 +15,7 @@ export function isUnread(probe: Probe, reads: Reads, setting: Setting, meant: Me
   if (reach === 'named' || chart.missing) return false;
 
   const isGlobal = path[prefix.length] === 'global';
-  const liveSlips = meant.filter((each) => live.some((other) => pathKey(other.path) === pathKey(each.path)));
+  const liveSlips = meant.filter((each) => each.live);
   // A dependency that could not be had may be the one that reads a global.
   const hasUnseenReader = isGlobal && scopesOf(chart).some((scope) => scope.chart.missing);
   if (hasUnseenReader && !liveSlips.some(({ slip }) => slip === 'spelling')) return false;

@@ -26,7 +26,8 @@ async function findDead(probe: Probe, suspects: Setting[]): Promise<Map<Setting,
   if (!reads) return new Map();
   const landings = await probe.landings();
   const live = [...landings.live];
-  const meant = new Map(suspects.map((setting) => [setting, meantKeys(probe, reads, setting)]));
+  const meantFor = meantKeys(probe, reads, landings.live);
+  const meant = new Map(suspects.map((setting) => [setting, meantFor(setting)]));
   const unread = suspects.filter((setting) => isUnread(probe, reads, setting, meant.get(setting) ?? [], live));
   const mayBeUsed = (setting: Setting) => landings.used.has(setting) || !unread.includes(setting);
   const anchors = await Promise.all(unread.map((setting) => feedsAlias(setting, mayBeUsed)));
