@@ -1,0 +1,1 @@
+export{w as formatAnnotations}from"./core-1DF6Br7I.js";

@@ -1,0 +1,1 @@
+export{t as lineChanges,n as rewrite}from"./changes-DQDiKQ1Q.js";

@@ -1,0 +1,1 @@
+export{t as download}from"./http-Dunz6q8R.js";

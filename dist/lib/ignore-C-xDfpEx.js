@@ -1,0 +1,1 @@
+import{t as e}from"./ignore-By5jtjgg.js";export default e();export{};

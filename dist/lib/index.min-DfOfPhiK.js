@@ -1,0 +1,1 @@
+export{Dn as minimatch}from"./core-1DF6Br7I.js";

@@ -1,0 +1,1 @@
+export{n as formatMarkdown}from"./core-1DF6Br7I.js";

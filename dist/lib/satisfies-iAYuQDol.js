@@ -1,0 +1,1 @@
+import{t as e}from"./satisfies-Ceuupx9g.js";export default e();export{};

@@ -1,0 +1,1 @@
+export{t as inflate}from"./template-D7U2gZYX.js";

@@ -1,0 +1,1 @@
+export{g as formatText}from"./core-1DF6Br7I.js";

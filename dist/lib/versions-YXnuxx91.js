@@ -1,0 +1,1 @@
+export{n as pickVersion}from"./versions-CH1IqMm6.js";
