@@ -1,5 +1,5 @@
 import type { Tree } from '../model/tree.ts';
-import { kustomizationNames } from '../render/kustomize/file.ts';
+import { kustomizationIn, kustomizationNames } from '../render/kustomize/file.ts';
 import { MANIFEST_FILE } from '../render/manifest-file.ts';
 import { childOf, dirOf, nameOf } from '../repo/paths.ts';
 import type { Revision } from '../repo/revision.ts';
@@ -55,7 +55,7 @@ export function survey({ tree, files, links }: Revision, isExcluded: (file: stri
       if (CI_VALUES.test(below(chart, file)) && !isExcluded(file)) ciValues.push([chart, file]);
       continue;
     }
-    const isKustomization = KUSTOMIZATION_NAMES.has(name);
+    const isKustomization = KUSTOMIZATION_NAMES.has(name) && kustomizationIn(tree, dir) !== undefined;
     if (!(isKustomization || MANIFEST_FILE.test(name)) || NEVER_DEPLOYED.test(file) || isExcluded(file)) continue;
     if (isChart) found.charts.set(dir, []);
     else if (isKustomization) found.kustomizations.push(file);

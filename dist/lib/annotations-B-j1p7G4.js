@@ -1,0 +1,1 @@
+export{w as formatAnnotations}from"./core-DrVTY1Xd.js";

@@ -1,1 +1,0 @@
-export{w as formatAnnotations}from"./core-1DF6Br7I.js";

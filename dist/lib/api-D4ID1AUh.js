@@ -1,0 +1,1 @@
+export{n as connect}from"./api-BIACx57Z.js";

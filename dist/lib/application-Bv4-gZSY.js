@@ -1,1 +1,0 @@
-export{t as declareApplication}from"./application-CWJd71Mv.js";

@@ -1,0 +1,1 @@
+export{t as declareApplication}from"./application-Swm_culW.js";

@@ -1,0 +1,1 @@
+export{t as lineChanges,n as rewrite}from"./changes-CfVUR_DL.js";

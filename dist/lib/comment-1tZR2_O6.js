@@ -1,0 +1,1 @@
+export{t as commentOn,n as keepComment}from"./comment-BmRmEdFu.js";

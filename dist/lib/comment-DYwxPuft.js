@@ -1,1 +1,0 @@
-export{t as commentOn,n as keepComment}from"./comment-D6WeqZOr.js";

@@ -1,1 +1,0 @@
-import{a,n,r}from"./store-DoF23Jcq.js";import{nt as t}from"./core-1DF6Br7I.js";async function i(i,e){let o=t(i,e.policy)??{url:i};if(`folder`in o){let{tree:n,path:r}=a(o.folder,e);return n.bytes(r)}return n(r(`files`,o.url),``,e.offline,async()=>{let{download:a}=await import(`./http-81P_Hfz9.js`);return a(o.url)})}export{i as getFile};

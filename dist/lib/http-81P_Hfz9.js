@@ -1,1 +1,0 @@
-export{t as download}from"./http-Dunz6q8R.js";

@@ -1,1 +1,0 @@
-export{Dn as minimatch}from"./core-1DF6Br7I.js";

@@ -1,0 +1,1 @@
+export{Dn as minimatch}from"./core-DrVTY1Xd.js";

@@ -1,0 +1,1 @@
+export{n as inflateChart}from"./inflate-Cr9eOzMo.js";

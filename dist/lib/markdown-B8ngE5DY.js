@@ -1,0 +1,1 @@
+export{n as formatMarkdown}from"./core-DrVTY1Xd.js";

@@ -1,1 +1,0 @@
-export{n as formatMarkdown}from"./core-1DF6Br7I.js";

@@ -1,0 +1,1 @@
+export{t as inflate}from"./template-CNyXkhqm.js";

@@ -1,1 +1,0 @@
-export{t as inflate}from"./template-D7U2gZYX.js";

@@ -1,0 +1,1 @@
+export{g as formatText}from"./core-DrVTY1Xd.js";

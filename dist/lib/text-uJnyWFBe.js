@@ -1,1 +1,0 @@
-export{g as formatText}from"./core-1DF6Br7I.js";

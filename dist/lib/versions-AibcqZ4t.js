@@ -1,0 +1,1 @@
+export{n as pickVersion}from"./versions-B6ZtRZOs.js";

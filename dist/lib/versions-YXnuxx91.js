@@ -1,1 +1,0 @@
-export{n as pickVersion}from"./versions-CH1IqMm6.js";
