@@ -34,6 +34,9 @@ const { output } = await build({
   onLog: (level, log, handle) => handle(level === 'warn' ? 'error' : level, log),
   write: false,
   output: {
+    // Node starts CommonJS sooner: it needs no module loader, and leaves the unused parts of its own modules unloaded.
+    format: 'cjs',
+    strict: true,
     minify: !process.env.IMAGEGATE_READABLE_BUILD,
     comments: false,
     chunkFileNames: 'lib/[name]-[hash].js',
@@ -48,7 +51,7 @@ fs.rmSync(path.join(outdir, 'lib'), { recursive: true, force: true });
 fs.mkdirSync(path.join(outdir, 'lib'), { recursive: true });
 for (const { fileName, code } of output) fs.writeFileSync(path.join(outdir, fileName), code);
 fs.chmodSync(path.join(outdir, 'cli.js'), 0o755);
-fs.writeFileSync(path.join(outdir, 'package.json'), '{ "type": "module" }\n');
+fs.writeFileSync(path.join(outdir, 'package.json'), '{ "type": "commonjs" }\n');
 fs.writeFileSync(path.join(outdir, 'licenses.txt'), licenceNotices(output.flatMap(({ moduleIds }) => moduleIds)));
 
 if (folder === undefined) {

@@ -13,4 +13,4 @@ process.exitCode = NO_VERDICT;
 process.on('uncaughtException', fail);
 // A reader that has seen enough, such as `head`, does not change the verdict.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => error.code === 'EPIPE' || fail(error));
-process.exitCode = await runCommand(process.argv.slice(2)).catch(fail);
+runCommand(process.argv.slice(2)).then((code) => (process.exitCode = code), fail);

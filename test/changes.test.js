@@ -141,3 +141,12 @@ test.each([
   const result = await makeRepo(chart('a')).check([`--base=${ref}`]);
   expect(result).toMatchObject({ exit: 2, stderr: expect.stringContaining(cause) });
 });
+
+test('a dependency touches a chart whose Chart.yaml is tracked, though an ignore rule covers it', async () => {
+  const manifest = 'apiVersion: v2\nname: app\nversion: 1.0.0\n';
+  const dependency = 'dependencies:\n  - {name: db, version: 1.0.0, repository: "file://../db"}\n';
+  const repo = makeRepo({ ...chart('app', { 'Chart.yaml': manifest + dependency }), ...chart('db') });
+  repo.commit({ '.gitignore': 'app/\n' });
+  repo.commit({ 'db/values.yaml': repo.read('db/values.yaml').replace('1.0.0', '2.0.0') });
+  expect(names(await repo.check(BASE))).toEqual(['app']);
+});

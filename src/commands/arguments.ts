@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
 import type { CheckOptions } from '../model/options.ts';
 import { POLICY_FILES } from '../policy/load.ts';
@@ -49,7 +48,7 @@ export async function checkOptions({ values, positionals }: Arguments): Promise<
   return {
     cwd,
     paths: piped ? [] : local && positionals.length === 0 ? ['.'] : positionals,
-    input: piped ? await buffer(process.stdin) : undefined,
+    input: piped ? Buffer.concat(await process.stdin.toArray()) : undefined,
     base: values.base === undefined ? undefined : { ref: values.base },
     config: values.config ?? local,
     allow: values.allow,

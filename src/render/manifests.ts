@@ -5,8 +5,8 @@ import type { ManifestsSpec, Target } from '../model/target.ts';
 import type { Tree } from '../model/tree.ts';
 import { dirOf } from '../repo/paths.ts';
 import { RenderError } from '../system/errors.ts';
-import { splitDocuments } from '../yaml/documents.ts';
 import { fileLocator } from '../yaml/locate.ts';
+import { documentRanges } from '../yaml/nodes.ts';
 import { readingFile } from '../yaml/parse.ts';
 import { type ReadResource, resourcesIn } from '../yaml/resources.ts';
 import { kustomizationIn } from './kustomize/file.ts';
@@ -38,7 +38,7 @@ function scanFile(tree: Tree, file: string, discovered: boolean, scanner: Render
     !(looksLikePatch(resource) && kustomizationIn(tree, dirOf(file)));
   const isDeployed = (resource: ReadResource) => !isRetiredRevision(resource) && (!discovered || isManifest(resource));
 
-  for (const [document, range] of splitDocuments(text).entries()) {
+  for (const [document, range] of documentRanges(text).entries()) {
     try {
       const resources = readingFile(file, () => resourcesIn(text, range, document, scanner.skip)).filter(isDeployed);
       for (const resource of resources) {

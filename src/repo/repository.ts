@@ -8,9 +8,8 @@ import { differencesFrom } from './differences.ts';
 import { git, tryGit } from './git.ts';
 import { type Listing, listFiles } from './listing.ts';
 import { isWithin } from './paths.ts';
-import { type Revision, revise, SEARCHED_ENDINGS } from './revision.ts';
-import { diskStore } from './stores.ts';
-import { StoreTree } from './trees.ts';
+import { mentions, type Revision, revise, SEARCHED_ENDINGS } from './revision.ts';
+import { type StoreTree, workingFiles } from './trees.ts';
 
 export interface Repository {
   root: string;
@@ -41,17 +40,17 @@ export function nameIn(root: string, absolute: string): string | undefined {
   return isWithin(relative, '..') || path.isAbsolute(relative) ? undefined : relative;
 }
 
-/** Lets git list and search a plain folder, by its own ignore rules, without writing there. */
+/** Lets git list a plain folder, by its own ignore rules, without writing there. */
 async function borrowedGitDir(root: string): Promise<string[]> {
   const dir = scratchDir();
   await git(dir, ['init', '--quiet']);
   return [`--git-dir=${path.join(dir, '.git')}`, `--work-tree=${root}`];
 }
 
-async function search(root: string, gitOptions: string[], texts: string[]): Promise<string[]> {
-  const options = ['--untracked', '--no-recurse-submodules', '--no-color', '-z', '-l', '-F', '-f', '-'];
+async function searchTracked(root: string, texts: string[]): Promise<string[]> {
+  const options = ['--no-recurse-submodules', '--no-color', '-z', '-l', '-F', '-f', '-'];
   const globs = SEARCHED_ENDINGS.map((ending) => `*${ending.replace('/', '')}`);
-  const { ok, stdout, stderr } = await tryGit(root, [...gitOptions, 'grep', ...options, '--', ...globs], {
+  const { ok, stdout, stderr } = await tryGit(root, ['grep', ...options, '--', ...globs], {
     input: texts.join('\n'),
   });
   // Exit code 1 means that nothing matched.
@@ -70,16 +69,25 @@ export async function openRepository(cwd: string): Promise<Repository> {
   const clone = cloneRoot(fs.realpathSync(cwd));
   const root = clone ?? fs.realpathSync(cwd);
   const gitOptions = clone ? [] : await borrowedGitDir(root);
-  const head = new StoreTree(diskStore(root), false);
-  const searches = new Map<string, Promise<string[]>>();
-  const mentioning = (texts: string[]) => remember(searches, texts.join('\n'), () => search(root, gitOptions, texts));
+  const head = workingFiles(root);
   const listing = once(() => listFiles(root, gitOptions));
+  const inSubmodules = once(async () => (await listing()).submodules.flatMap((dir) => head.filesBelow(dir)));
+
+  async function search(texts: string[]): Promise<string[]> {
+    const [found, { untracked }, vendored] = await Promise.all([
+      clone ? searchTracked(root, texts) : [],
+      listing(),
+      inSubmodules(),
+    ]);
+    return [...found, ...[...untracked, ...vendored].filter((file) => mentions(head, file, texts))];
+  }
+  const searches = new Map<string, Promise<string[]>>();
+  const mentioning = (texts: string[]) => remember(searches, texts.join('\n'), () => search(texts));
 
   const workingTree = once(async (): Promise<Revision> => {
     const listed = await listing();
     guardCache(root, listed);
-    const vendored = listed.submodules.flatMap((dir) => head.filesBelow(dir));
-    const files = [...listed.files, ...vendored].toSorted(compareText);
+    const files = [...listed.files, ...(await inSubmodules())].toSorted(compareText);
     return { tree: head, files, changed: [], links: listed.links, mentioning };
   });
 

@@ -37,7 +37,7 @@ export function throughLinks(paths: string[], { tree, links }: Pick<Revision, 't
   return [...known];
 }
 
-function mentions(tree: StoreTree, file: string, texts: string[]): boolean {
+export function mentions(tree: StoreTree, file: string, texts: string[]): boolean {
   try {
     return (
       SEARCHED_ENDINGS.some((end) => `/${file}`.endsWith(end)) && texts.some((text) => tree.text(file).includes(text))

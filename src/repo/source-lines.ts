@@ -8,8 +8,7 @@ import { documentRanges } from '../yaml/nodes.ts';
 import { YamlError } from '../yaml/parse.ts';
 import { resourcesIn } from '../yaml/resources.ts';
 import { cloneRoot } from './repository.ts';
-import { diskStore } from './stores.ts';
-import { StoreTree } from './trees.ts';
+import { workingFiles } from './trees.ts';
 
 const SECRET = /\bkind["']?[ \t]*:\s{0,99}["']?Secret\b/;
 
@@ -38,7 +37,7 @@ export const isInSecret = (text: string, offset: number): boolean =>
 /** Reads the line that a finding stands on, unless it could show a Secret's data. */
 export function sourceLines(cwd: string): (place: Place) => string | undefined {
   const here = fs.realpathSync(cwd);
-  const tree = new StoreTree(diskStore(cloneRoot(here) ?? here), false);
+  const tree = workingFiles(cloneRoot(here) ?? here);
   return ({ file, line }) => {
     try {
       const text = tree.text(file);

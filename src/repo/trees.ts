@@ -3,6 +3,7 @@ import type { Tree } from '../model/tree.ts';
 import { compareText, remember } from '../system/collections.ts';
 import { messageOf, RenderError } from '../system/errors.ts';
 import { LIMITS } from '../system/limits.ts';
+import { KEPT_CHARACTERS } from '../system/per-text.ts';
 import { decodeText } from '../yaml/text.ts';
 import { childOf, dirOf, inside, isWithin } from './paths.ts';
 import { diskStore, EMPTY_STORE, type Kind, overlayStore, replacedBy, type Store } from './stores.ts';
@@ -14,7 +15,6 @@ interface Destination {
 }
 
 const MAX_LINKS = 40;
-const KEPT_CHARACTERS = 16 * 1024 * 1024;
 
 const failAt = (file: string, cause: string) => new RenderError(`${file} ${cause}`, { file, line: 1, column: 1 });
 
@@ -137,6 +137,12 @@ export class StoreTree implements Tree {
     );
   }
 }
+
+const workingTrees = new Map<string, StoreTree>();
+
+/** The files that the user edits. A run reads them once, however often it checks and reports. */
+export const workingFiles = (root: string): StoreTree =>
+  remember(workingTrees, root, () => new StoreTree(diskStore(root), false));
 
 export const folderTree = (absoluteDir: string): Tree => new StoreTree(diskStore(absoluteDir), true);
 

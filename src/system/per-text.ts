@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 
-const KEPT_CHARACTERS = 16 * 1024 * 1024;
+export const KEPT_CHARACTERS = 32 * 1024 * 1024;
 
 /** Remembers results for the most recent texts: findings come file by file, and memory must not grow with them. */
 export function perText<V extends object>(compute: (text: string) => V): (text: string) => V {

@@ -1,6 +1,10 @@
 import { perText } from '../system/per-text.ts';
 
-const lineStarts = perText((text) => [0, ...Array.from(text.matchAll(/\n/g), ({ index }) => index + 1)]);
+const lineStarts = perText((text) => {
+  const starts = [0];
+  for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
+  return starts;
+});
 
 export function positionAt(text: string, offset: number): { line: number; column: number } {
   const starts = lineStarts(text);

@@ -157,6 +157,14 @@ describe('a chart that does not render', () => {
 });
 
 describe('renders', () => {
+  test("once to place a registry, though the tag equals the chart's appVersion", async () => {
+    const { env, renders } = watchHelm();
+    const manifest = 'apiVersion: v2\nname: app\nversion: 1.0.0\nappVersion: 1.0.0\n';
+    const repo = makeRepo({ ...policy(), ...chart('charts/app', { 'Chart.yaml': manifest }) });
+    const { gating } = await repo.check([], { env });
+    expect([gating, renders()]).toEqual([['unreplaced-registry quay.io/acme/app:1.0.0 charts/app/values.yaml:2'], 1]);
+  });
+
   test('one with no finding and no override, and none when nothing has changed', async () => {
     const { env, renders } = watchHelm();
     const repo = makeRepo({ '.imagegate.yml': 'allow: [quay.io]\n', ...chart('charts/app') });

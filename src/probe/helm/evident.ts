@@ -11,12 +11,14 @@ const isWithin = (inner: Segment, outer: Segment): boolean =>
 
 /**
  * The segments of a name that can be read in one way only, which spares a render: neighbouring image keys spell out
- * its repository, and nothing else in the chart has their text.
+ * its repository, and nothing else in the chart has their text. The tag, which often equals the chart's version, is
+ * left out where it is in doubt and not asked for.
  */
 export function evidentSegments(
   chart: Chart,
   winners: Setting[],
   { found, resource }: Sighting,
+  withVersion: boolean,
 ): Segment[] | undefined {
   const { image } = found;
   const readings = winners.filter((setting) => mayBeIn(image, setting)).map((setting) => segmentByText(image, setting));
@@ -35,6 +37,8 @@ export function evidentSegments(
     const text = image.slice(start, end);
     return text.endsWith(chart.appVersion.replace(/^v/, '') || '\0') || findLiteral(chart, resource, text).length > 0;
   };
-  const coversRepository = (segments.at(-1)?.end ?? -1) >= splitName(image).repository.length;
-  return coversRepository && segments.every(follows) && !segments.some(isAlsoElsewhere) ? segments : undefined;
+  const { length } = splitName(image).repository;
+  const isEvident = (some: Segment[]) =>
+    (some.at(-1)?.end ?? -1) >= length && some.every(follows) && !some.some(isAlsoElsewhere);
+  return (withVersion ? [segments] : [segments, segments.filter(({ start }) => start < length)]).find(isEvident);
 }

@@ -99,7 +99,7 @@ function originBetween(probe: Probe, sighting: Sighting, segments: Segment[], of
 
 export async function originOf(probe: Probe, sighting: Sighting, offset: number): Promise<Origin> {
   const { image } = sighting.found;
-  const segments = await probe.segmentsOf(sighting);
+  const segments = await probe.segmentsOf(sighting, offset);
   const covering = segments.findLast(covers(offset));
   if (covering) return { kind: 'value', setting: covering.setting };
 

@@ -1,3 +1,4 @@
+import { splitName } from '../../images/name.ts';
 import { type Path, placeOf, type Spot } from '../../model/place.ts';
 import type { Entry } from '../../model/record.ts';
 import type { Target } from '../../model/target.ts';
@@ -37,7 +38,7 @@ export class Probe {
   );
   readonly names: string[];
   readonly #overrideSet = once(() => new Set(this.overrides()));
-  readonly #evident = new Map<Sighting, Segment[] | undefined>();
+  readonly #evident = new Map<string, Segment[] | undefined>();
 
   constructor(
     readonly release: Release,
@@ -47,9 +48,13 @@ export class Probe {
     this.names = unique(sightings.map(({ found }) => found.image));
   }
 
-  async segmentsOf(sighting: Sighting): Promise<Segment[]> {
-    const evident = remember(this.#evident, sighting, () =>
-      this.overrides().length > 0 ? undefined : evidentSegments(this.release.chart, this.inNames(), sighting),
+  /** Enough of the name's segments to tell what gave its characters up to `offset`. */
+  async segmentsOf(sighting: Sighting, offset = Infinity): Promise<Segment[]> {
+    const withVersion = offset >= splitName(sighting.found.image).repository.length;
+    const evident = remember(this.#evident, `${withVersion} ${sighting.id}`, () =>
+      this.overrides().length > 0
+        ? undefined
+        : evidentSegments(this.release.chart, this.inNames(), sighting, withVersion),
     );
     return evident ?? (await this.landings()).segments.get(sighting.id) ?? [];
   }

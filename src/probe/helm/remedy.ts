@@ -89,7 +89,9 @@ export async function remedyFor(
   const { image } = sighting.found;
   if (changed && splitName(wanted ?? '').tag?.includes(changed.written)) return quote(changed);
 
-  const segments = await probe.segmentsOf(sighting);
+  const keepsVersion =
+    wanted === undefined || joinName({ ...splitName(image), repository: splitName(wanted).repository }) === wanted;
+  const segments = await probe.segmentsOf(sighting, keepsVersion ? 0 : image.length);
   const assignments =
     wanted === undefined
       ? undefined

@@ -67,7 +67,7 @@ function hiddenKey(probe: Probe, origin: Origin): Path | undefined {
 }
 
 export async function traceImage(probe: Probe, sighting: Sighting, offset: number): Promise<Trace> {
-  const segments = await probe.segmentsOf(sighting);
+  const segments = await probe.segmentsOf(sighting, offset);
   const origin = await originOf(probe, sighting, offset);
   const nearestKey = segments.at(-1)?.setting.path ?? templateOf(probe.release.chart, sighting.resource)?.prefix ?? [];
   const spot = (await spotOfOrigin(probe, sighting, origin)) ?? (await probe.placeFor(nearestKey));

@@ -1,1 +1,0 @@
-export{w as formatAnnotations}from"./core-DrVTY1Xd.js";

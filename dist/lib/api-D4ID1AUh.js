@@ -1,1 +1,0 @@
-export{n as connect}from"./api-BIACx57Z.js";

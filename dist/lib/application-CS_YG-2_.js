@@ -1,1 +1,0 @@
-export{t as declareApplication}from"./application-Swm_culW.js";

@@ -1,1 +1,0 @@
-export{t as lineChanges,n as rewrite}from"./changes-CfVUR_DL.js";

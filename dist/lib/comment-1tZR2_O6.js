@@ -1,1 +1,0 @@
-export{t as commentOn,n as keepComment}from"./comment-BmRmEdFu.js";

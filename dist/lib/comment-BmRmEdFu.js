@@ -1,4 +1,0 @@
-import{M as e,a,c,i,p,r,s}from"./core-DrVTY1Xd.js";import{t}from"./api-BIACx57Z.js";async function n(e,a,c,i){let p=e.marker(`comment`),r=`${p}
-${c}`,s={...e.repo,issue_number:a.number},t=await e.findOwn(e.paginate.iterator(e.rest.issues.listComments,{...s,per_page:100}),p);t?await e.rest.issues.updateComment({...e.repo,comment_id:t.id,body:r}):i&&await e.rest.issues.createComment({...s,body:r})}const l=({runUrl:e})=>e?`[job summary](${e})`:`job summary`;function u(u,d,f,o,m){let h=[c(o),...a(o,m),i(o),s(o)],g=p(r(o),h,{bytes:t,rest:`See the ${l(d)}.`}),_=`<sub>For commit ${f.head.slice(0,7)}. The ${l(d)} has the whole report.</sub>`,v=e(o,`new`).length+o.imageChanges.length>0;return n(u,f,`${g}
-${_}
-`,v)}export{n,l as r,u as t};

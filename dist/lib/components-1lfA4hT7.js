@@ -1,1 +1,0 @@
-import{br as e}from"./core-DrVTY1Xd.js";function t(t,n,r){let i=t.get(`components`).list(e=>e.required());return t.get(`ignoreMissingComponents`).flag()?i.filter(t=>n.isDir(e(r,t)??`.`)):i}export{t};

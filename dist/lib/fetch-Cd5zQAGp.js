@@ -1,2 +1,0 @@
-import{Fr as e,R as s,T as n,Ur as o}from"./core-DrVTY1Xd.js";import{a,i,r,t}from"./arguments-Cyj_LUx4.js";async function c(c){let l=await s({...await t(c),imagesOnly:!0}),u=o(l.targets.flatMap(e=>e.charts??[]).map(({name:e,version:s})=>`${e} ${s}
-`));r(u.toSorted().join(``));let d=l.targets.filter(({rendered:e})=>e).length;return i(`${d} of ${n(l.targets.length,`target`)} can be checked with --offline from ${e()}.`),a(l)}export{c as fetchCommand};

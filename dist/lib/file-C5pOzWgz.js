@@ -1,1 +1,0 @@
-import{a,n,r}from"./store-CSoh-xVk.js";import{nt as t}from"./core-DrVTY1Xd.js";async function i(i,e){let o=t(i,e.policy)??{url:i};if(`folder`in o){let{tree:n,path:r}=a(o.folder,e);return n.bytes(r)}return n(r(`files`,o.url),``,e.offline,async()=>{let{download:a}=await import(`./http-DFJO5uvw.js`);return a(o.url)})}export{i as getFile};

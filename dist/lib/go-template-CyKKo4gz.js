@@ -1,6 +1,0 @@
-import{Gn as e,Hr as t,Ur as n,an as r,tr as a}from"./core-DrVTY1Xd.js";import{i}from"./tool-AgQJB_1i.js";const o=new Map;async function s(t){let r=new Map(n(t.map(({text:e})=>e)).map((e,t)=>[e,`field${t}`])),o=[...r].map(([e,t])=>`{{ define "${t}" }}${e.replace(/\{\{(?:[^{}]|\{(?!\{)|\}(?!\}))*\}\}/g,e=>e.replace(/(?<=[\s({|])normalize(?=[\s)}|])/g,`include "normalize"`))}{{ end }}`),s=new Map([[`Chart.yaml`,`apiVersion: v2
-name: applicationset
-version: 1.0.0
-`],[`jobs.json`,JSON.stringify(t.map(({text:e,parameters:t})=>({name:r.get(e),parameters:t})))],[`templates/_fields.tpl`,[`{{ define "normalize" }}{{ regexReplaceAll "[^-a-z0-9.]" (lower .) "-" | trunc 253 | trimAll "-." }}{{ end }}`,...o].join(`
-`)],[`templates/texts.yaml`,`texts:{{ range .Files.Get "jobs.json" | fromJsonArray }}
-  - {{ include .name .parameters | b64enc | quote }}{{ end }}`]]);return a(e(await i(s)),`texts`).map(e=>Buffer.from(String(e),`base64`).toString())}const c=e=>t(o,r(e),()=>s(e));export{c as evaluateAll};

@@ -1,1 +1,0 @@
-export{t as download}from"./http-DQSWhfK8.js";

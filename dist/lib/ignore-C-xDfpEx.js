@@ -1,1 +1,0 @@
-import{t as e}from"./ignore-By5jtjgg.js";export default e();export{};

@@ -1,1 +1,0 @@
-export{Dn as minimatch}from"./core-DrVTY1Xd.js";

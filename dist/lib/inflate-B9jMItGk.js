@@ -1,1 +1,0 @@
-export{n as inflateChart}from"./inflate-Cr9eOzMo.js";

@@ -1,1 +1,0 @@
-export{n as formatMarkdown}from"./core-DrVTY1Xd.js";

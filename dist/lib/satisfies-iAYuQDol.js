@@ -1,1 +1,0 @@
-import{t as e}from"./satisfies-Ceuupx9g.js";export default e();export{};

@@ -1,1 +1,0 @@
-import{t as e}from"./semver-BAzgdrOT.js";export default e();export{};

@@ -1,8 +1,0 @@
-import{M as e,Wr as a,_ as n,d,f}from"./core-DrVTY1Xd.js";import"./api-BIACx57Z.js";import{t}from"./lines-qn7vURga.js";async function o({file:e,startLine:a,endLine:n},d,f){if(!d.some(({to:e})=>e.start<=a&&n<e.end))return;let t=(await f(e,a)).line;for(let d=0;a+d<=n;d++){let{line:n,same:o}=await f(e,a+d);if(!o||n!==t+d)return}let o={line:t+n-a,side:`RIGHT`};return a===n?o:{start_line:t,start_side:`RIGHT`,...o}}function s({rule:e,message:a,fix:t}){let[o,...s]=t?.changes??[];if(!t||!o||s.length>0)return[];let c=d(n(o).join(`
-`),`suggestion`),l=`**${e}:** ${f(a)}
-
-${f(t.description)}
-
-${c}
-`;return Buffer.byteLength(l)<65e3?[{change:o,text:l}]:[]}async function c(n,d,f,c){let l=a(e(f,`new`).flatMap(s),({change:e})=>JSON.stringify(e)),u=t(c.clone,c.base,()=>`HEAD`,3),r=[];for(let{change:e,text:a}of l){let d=await o(e,await u(e.file),c.onHead),f=n.marker(`suggestion`,e.text);if(d&&r.push({marker:f,comment:{path:e.file,...d,body:`${f}
-${a}`}}),r.length===10)break}if(r.length===0)return;let i={...n.repo,pull_number:d.number},p=await n.paginate(n.rest.pulls.listReviewComments,{...i,per_page:100}),m=[];for(let{marker:e,comment:a}of r){let d=p.filter(({path:e,line:n})=>e===a.path&&n===a.line);(await Promise.all(d.map(a=>n.isOwn(a,e)))).includes(!0)||m.push(a)}m.length!==0&&await n.rest.pulls.createReview({...i,commit_id:d.head,event:`COMMENT`,body:`imagegate suggests these fixes.`,comments:m})}export{c as suggestFixes};

@@ -1,1 +1,0 @@
-export{t as inflate}from"./template-CNyXkhqm.js";

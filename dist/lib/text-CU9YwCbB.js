@@ -1,1 +1,0 @@
-export{g as formatText}from"./core-DrVTY1Xd.js";

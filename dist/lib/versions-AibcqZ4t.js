@@ -1,1 +1,0 @@
-export{n as pickVersion}from"./versions-B6ZtRZOs.js";

@@ -1,1 +1,0 @@
-import{r}from"./rolldown-runtime-DtdDmItS.js";import{t}from"./coerce-B9km-VDi.js";import{t as n}from"./lte-BkBn0gJe.js";var e=r(t(),1),i=r(n(),1);const a=r=>r.split(`.`,2).join(`.`);function o(r,t){let n=r.filter(r=>a(r)===a(t)),o=n.length>0?n:r,s=(0,e.default)(t);return o.findLast(r=>!s||(0,i.default)(r,s))??o[0]}export{o as n,a as t};
