@@ -13,11 +13,14 @@ const READERS: Record<string, () => Promise<Reader>> = {
   ApplicationSet: async () => (await import('./argo/application-set.ts')).declareApplicationSet,
 };
 
+const hidden = <T>(part: T): T => ({ ...part, secret: true });
+
 function withSecretValues(declaration: Declaration): Declaration {
   const { spec } = declaration;
+  if (spec.kind === 'kustomize') return { ...declaration, spec: { ...spec, edits: spec.edits && hidden(spec.edits) } };
   if (spec.kind !== 'chart') return declaration;
-  const values = spec.values.map((layer) => ('at' in layer ? { ...layer, secret: true } : layer));
-  return { ...declaration, spec: { ...spec, values } };
+  const values = spec.values.map((layer) => ('at' in layer ? hidden(layer) : layer));
+  return { ...declaration, spec: { ...spec, values, postRenderers: spec.postRenderers?.map(hidden) } };
 }
 
 /** What a GitOps object asks its controller to deploy. Whatever cannot be known is declared as unknown. */

@@ -40,6 +40,8 @@ export interface KustomizeEdits {
   namespace?: string;
   namePrefix?: string;
   nameSuffix?: string;
+  /** They may hold a Secret's value, so what is built with them is never cached. */
+  secret?: boolean;
   at: Locator;
 }
 

@@ -10,6 +10,8 @@ export interface Build {
   root: Layer;
   unrestricted: boolean;
   context: RenderContext;
+  /** Whether the kustomizations hold a Secret's value, so that nothing may be cached. */
+  secret?: boolean;
   /** For an experiment: mappings of kustomizations or plugins, and what Kustomize gets in their place. */
   swaps?: Map<unknown, unknown>;
 }
@@ -52,5 +54,6 @@ export async function cachedBuild<T>(build: Build, purpose: unknown, read: (outp
   const charts = allCharts(root);
   const inputs = [hashOfFiles(stagedFiles(build)), charts.map(({ key }) => key)];
   const key = ['kustomize', purpose, await kustomizeVersion(), root.dir, unrestricted, inputs];
-  return context.cached(key, async () => read(await runBuild(build)), { secret: charts.some(({ secret }) => secret) });
+  const secret = [build, ...charts].some((part) => part.secret);
+  return context.cached(key, async () => read(await runBuild(build)), { secret });
 }

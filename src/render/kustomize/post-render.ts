@@ -51,7 +51,7 @@ export async function postRender(
 
   const bottom = layerOver(hooks.size > 0 ? withoutDocuments(chart, hooks) : chart, first, 0);
   const root = further.reduce((below, edits, index) => layerOver(below, edits, index + 1), bottom);
-  const rendering = await renderBuild({ root, unrestricted: false, context }, target);
+  const rendering = await renderBuild({ root, unrestricted: false, context, secret: first.secret }, target);
   const untouched = chart.rendering.resources.filter(({ document }) => hooks.has(document));
   return { ...rendering, resources: [...rendering.resources, ...untouched] };
 }

@@ -20,5 +20,5 @@ export async function renderKustomization(
 
   const loader = new Loader(target, context, unrestricted);
   const root = await within(site, () => loader.load(site, rootKustomization(spec, site, declared)));
-  return renderBuild({ root, unrestricted, context }, target);
+  return renderBuild({ root, unrestricted, context, secret: spec.edits?.secret }, target);
 }
