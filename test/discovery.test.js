@@ -173,3 +173,16 @@ test('custom kinds in which no image was found are named', async () => {
   }).check();
   expect(report.unseenKinds).toEqual(['Widget.acme.io']);
 });
+
+test('beside a chart that reads its own files, only those that it names are left to it', async () => {
+  const repo = makeRepo({
+    ...MIRROR_POLICY,
+    ...chart('app', {
+      'templates/pod.yaml': '{{ tpl (.Files.Get "files/pod.yaml") . }}\n',
+      'files/pod.yaml': pod('app', '"mirror.example.com/{{ .Chart.Name }}:1"'),
+      'files/unused.yaml': pod('unused', 'redis:6'),
+      'deploy/job.yaml': pod('job', 'redis:7'),
+    }),
+  });
+  expect((await repo.check()).gating).toEqual(['unreplaced-registry redis:7 app/deploy/job.yaml:8']);
+});

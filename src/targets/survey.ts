@@ -19,12 +19,21 @@ const NEVER_DEPLOYED = /(?:^|\/)(?:node_modules|\.github\/workflows)\/|(?:^|\/)\
 const CHART_PART = /^(?:(?:templates|charts|crds|ci)\/|(?:Chart|requirements|values[^/]*)\.(?:ya?ml|json)$)/;
 const CI_VALUES = /^ci\/[^/]+-values\.ya?ml$/;
 
-/** Templates can put any file of their chart into what they render, and may fill it in first. */
-function readsOwnFiles(tree: Tree, chart: string): boolean {
+const ANY_FILE = /\.Files\.Glob \(?(?:printf )?"[*{]/;
+
+/** Tells the files and folders of a chart that its templates may put into what they render, perhaps filled in. */
+function embeddedBy(tree: Tree, chart: string): (name: string) => boolean {
   try {
-    return tree.filesBelow(childOf(chart, 'templates')).some((file) => tree.text(file).includes('.Files'));
+    const templates = tree.filesBelow(childOf(chart, 'templates')).map((file) => tree.text(file));
+    const reading = templates.filter((text) => text.includes('.Files'));
+    if (reading.length === 0) return () => false;
+    if (reading.some((text) => ANY_FILE.test(text))) return () => true;
+    const values = childOf(chart, 'values.yaml');
+    const texts = [...templates, tree.isFile(values) ? tree.text(values) : ''];
+    const words = new Set(texts.flatMap((text) => text.match(/[\w.-]+/g) ?? []));
+    return (name) => words.has(name);
   } catch (error) {
-    if (error instanceof RenderError) return false;
+    if (error instanceof RenderError) return () => false;
     throw error;
   }
 }
@@ -35,7 +44,9 @@ export function survey({ tree, files, links }: Revision, isExcluded: (file: stri
   const chartAt = (dir: string): string | undefined =>
     chartDirs.has(dir) ? dir : dir === '.' ? undefined : remember(nearest, dir, () => chartAt(dirOf(dir)));
   const below = (chart: string, file: string) => (chart === '.' ? file : file.slice(chart.length + 1));
-  const embedsFiles = new Map<string, boolean>();
+  const embedded = new Map<string, (name: string) => boolean>();
+  const isEmbedded = (chart: string, file: string) =>
+    remember(embedded, chart, () => embeddedBy(tree, chart))(below(chart, file).split('/')[0]!);
   // A link to a manifest that is judged anyway would only repeat its findings.
   const repeats = new Set(
     links.filter(
@@ -59,7 +70,7 @@ export function survey({ tree, files, links }: Revision, isExcluded: (file: stri
     if (!(isKustomization || MANIFEST_FILE.test(name)) || NEVER_DEPLOYED.test(file) || isExcluded(file)) continue;
     if (isChart) found.charts.set(dir, []);
     else if (isKustomization) found.kustomizations.push(file);
-    else if (chart !== undefined && remember(embedsFiles, chart, () => readsOwnFiles(tree, chart))) continue;
+    else if (chart !== undefined && isEmbedded(chart, file)) continue;
     else if (!repeats.has(file)) found.manifests.push(file);
   }
   for (const [chart, file] of ciValues) found.charts.get(chart)?.push(file);
