@@ -82,11 +82,11 @@ const tested = ({ stdout }) => /^\d+ tests?, /m.test(stdout);
 export const template = (chart) => ['helm', 'template', `./${chart}`];
 
 /** One conftest for each share of the files. */
-export function conftest(workspace, files) {
-  const shares = Array.from({ length: Math.min(PARALLELISM, files.length) }, (_, share) => [
-    [...CONFTEST, '--', ...files.filter((_file, index) => index % PARALLELISM === share)],
+export function conftest(workspace, files, processes) {
+  const shares = Array.from({ length: Math.min(processes, files.length) }, (_, share) => [
+    [...CONFTEST, '--', ...files.filter((_file, index) => index % processes === share)],
   ]);
-  return inParallel('conftest', workspace, shares, tested);
+  return inParallel(processes === 1 ? 'conftest' : `conftest in ${processes} processes`, workspace, shares, tested);
 }
 
 export const helmIntoConftest = (workspace, charts) =>

@@ -1,8 +1,8 @@
 // A row fills a workspace and says what to run there: `args` for the CLI, `inputs` for the Action, the expected `exit`
-// code, and `peers`, of which the first is the one compared with. `size` is at scale 1.
+// code, and `peers`. `size` is at scale 1.
 import fs from 'node:fs';
 import path from 'node:path';
-import { conftest, helmAlone, helmIntoConftest, template } from './contenders.mjs';
+import { conftest, helmAlone, helmIntoConftest, PARALLELISM, template } from './contenders.mjs';
 import { charts, cluster } from './inputs/charts.mjs';
 import { documents, manifests, pod } from './inputs/manifests.mjs';
 import { times } from './inputs/random.mjs';
@@ -49,7 +49,11 @@ const manifestsRow = (size) => ({
   prepare(workspace, megabytes, folder) {
     fill(workspace, manifests(megabytes, MIRROR), folder, { allow: [MIRROR] });
     const files = tracked(workspace, '*.yaml', '*.yml', ':!.imagegate.yml');
-    return { ...FULL_CHECK, exit: 0, peers: [conftest(workspace, files)] };
+    return {
+      ...FULL_CHECK,
+      exit: 0,
+      peers: [1, PARALLELISM].map((processes) => conftest(workspace, files, processes)),
+    };
   },
 });
 

@@ -57,10 +57,10 @@ async function bench(name, scale, signal) {
   const results = await measure([...own, ...peers], runs, () => cached || workspace.clearCache());
 
   const input = [folder ? path.basename(folder) : `${size * scale} ${unit}`, seen].filter(Boolean).join(': ');
-  const peer = results[own.length];
+  const slower = Math.max(...results.slice(0, own.length).map(({ median }) => median));
   for (const [index, { name: contender, median, least, most, peak }] of results.entries()) {
     const time = `${median.toFixed(2)} s (${least.toFixed(2)} to ${most.toFixed(2)})`;
-    const ratio = peer && index < own.length ? `${(peer.median / median).toFixed(1)}x` : '';
+    const ratio = index < own.length ? '' : `${(median / slower).toFixed(1)}x`;
     const memory = peak ? `${Math.round(peak / 1e6)} MB` : '';
     printLine(...(index === 0 ? [name, input] : ['', '']), contender, time, ratio, memory);
   }
@@ -72,7 +72,7 @@ console.log(`${os.availableParallelism()} cores of ${os.cpus()[0].model}; ${tool
 console.log(
   `${PARALLELISM} processes at a time; median of ${runs} runs; load ${os.loadavg()[0].toFixed(1)} at the start.\n`,
 );
-printLine('Row', 'Input', 'Program', 'Time', 'Speed against the peer', 'Peak memory');
+printLine('Row', 'Input', 'Program', 'Time', "Times imagegate's", 'Peak memory');
 printLine(...Array(6).fill('---'));
 
 for (const name of positionals.length > 0 ? positionals.flatMap(named) : offered) {

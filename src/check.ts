@@ -23,7 +23,14 @@ export async function inspect(options: CheckOptions): Promise<Inspection> {
   const readings = await resolveScopes(scopes, changed);
   const whole = !base && !paths && !options.input;
   const judging = !options.imagesOnly;
-  const judgement = await assemble(scopes, readings, { commit, changed, whole, verify, judging, notes });
+  const judgement = await assemble(scopes, readings, {
+    commit,
+    changed,
+    whole,
+    verify: verify && judging,
+    judging,
+    notes,
+  });
   const report = conclude(judgement, failOn);
 
   const reading = readings.head[0]!;

@@ -2,12 +2,14 @@
 import { runCommand } from './commands/commands.ts';
 import { tell } from './commands/terminal.ts';
 import { describeCrash, NO_VERDICT } from './system/errors.ts';
+import { keepHeapSmall } from './system/heap.ts';
 
 function fail(error: unknown): never {
   tell(`imagegate: ${describeCrash(error)}`);
   process.exit(NO_VERDICT);
 }
 
+keepHeapSmall();
 // Until a command has ended, there is no verdict.
 process.exitCode = NO_VERDICT;
 process.on('uncaughtException', fail);

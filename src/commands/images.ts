@@ -3,15 +3,14 @@ import { formatImages, IMAGE_FORMATS } from '../report/images.ts';
 import { missingNames } from '../rules/existence.ts';
 import { isAllowed } from '../policy/match.ts';
 import { unique } from '../system/collections.ts';
-import { NoVerdict } from '../system/errors.ts';
 import { type Arguments, checkOptions } from './arguments.ts';
 import { oneOf } from './option-values.ts';
 import { print, tell, tellFailures } from './terminal.ts';
 
 export async function imagesCommand(args: Arguments): Promise<number> {
   const format = oneOf('format', args.values.format ?? 'list', IMAGE_FORMATS);
-  const { verify = false, ...options } = await checkOptions(args);
-  if (verify && options.offline) throw new NoVerdict('Verifying asks the registries, so it cannot be done offline.');
+  const options = await checkOptions(args);
+  const { verify = false } = options;
   const { report, policy } = await inspect({ ...options, imagesOnly: true });
 
   const names = unique(report.images.map(({ image, destination }) => destination ?? image));
