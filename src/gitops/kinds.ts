@@ -1,4 +1,4 @@
-import type { ResourceType } from '../model/resource.ts';
+import { type Mapping, type ResourceType, stringAt } from '../model/resource.ts';
 
 const typeName = ({ group, kind }: ResourceType): string => `${group}/${kind}`;
 
@@ -28,3 +28,9 @@ export const declaresTargets = (type: ResourceType): boolean => DECLARING.has(ty
 /** Whether GitOps objects refer to objects of this type. A FluxInstance stands for the source that it creates. */
 export const isReferent = (type: ResourceType): boolean =>
   SOURCE_GROUPS.has(type.group) || typeName(type) === 'fluxcd.controlplane.io/FluxInstance';
+
+/** Whether Flux puts no variables into this object. */
+export const optsOutOfVariables = (body: Mapping): boolean =>
+  ['labels', 'annotations'].some(
+    (place) => stringAt(body, 'metadata', place, 'kustomize.toolkit.fluxcd.io/substitute') === 'disabled',
+  );

@@ -116,6 +116,12 @@ export interface Gap {
   at: Locator;
 }
 
+export interface Replaced {
+  ids: string[];
+  /** Where a resource goes that names no namespace. */
+  namespace?: string;
+}
+
 /** What the policy, discovery or a GitOps object asks to be rendered. */
 export interface Declaration {
   name: string;
@@ -124,6 +130,10 @@ export interface Declaration {
   at?: Locator;
   /** Flux's post-build variables. Present only when Flux would substitute. */
   variables?: Record<string, Variable>;
+  /** The cluster that it is applied to, if not the one that holds its object. Only a URL means the same everywhere. */
+  destination?: string;
+  /** The resources that a later source of its Application replaces. */
+  replaced?: Replaced;
   gaps?: Gap[];
   /** Files and folders that decide the declaration, besides those that its spec leads to. */
   reads?: string[];
@@ -139,6 +149,6 @@ export interface Target extends Declaration {
   variant?: string;
   /** The target whose GitOps object declared this one. */
   parent?: Target;
-  /** The name of the root whose GitOps objects lead here, on that root too; absent outside GitOps. */
+  /** The name of the root whose GitOps objects lead here, on that root too, or its destination; absent outside GitOps. */
   cluster?: string;
 }
