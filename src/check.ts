@@ -34,7 +34,7 @@ export async function inspect(options: CheckOptions): Promise<Inspection> {
   const report = conclude(judgement, failOn);
 
   const reading = readings.head[0]!;
-  if (!shard) return { ...reading, report: requireTargets(report) };
+  if (!shard) return { ...reading, report: requireTargets(report, options.input !== undefined) };
   const run = hashOf([await head.repository.headCommit(), commit, verify, options.paths, reading.policy]);
   return { ...reading, report: { ...report, shard: { ...shard, run, judgement } } };
 }

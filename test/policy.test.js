@@ -114,6 +114,29 @@ describe('a change cannot approve itself', () => {
     expect(approved.report.notes.join()).toContain('--policy-from head');
   });
 
+  test('by dropping a values file from the targets while editing it', async () => {
+    const repo = makeRepo({
+      ...chart('app', { 'values.yaml': 'image: {registry: mirror.example.com, repository: app, tag: v1}\n' }),
+      'prod.yaml': 'image: {tag: v2}\n',
+      ...policy(`${ALLOW}targets: [{chart: app, values: [prod.yaml]}]\n`),
+    });
+    repo.commit({ ...policy(ALLOW), 'prod.yaml': 'image: {registry: quay.io}\n' });
+    expect((await repo.check(BASE)).gating).toEqual(['unreplaced-registry quay.io/app:v1 prod.yaml:1']);
+  });
+
+  test('by adding a policy to the folder in which the check starts', async () => {
+    const repo = makeRepo({ ...policy(ALLOW), 'team/a.yaml': pod('a', 'mirror.example.com/a') });
+    repo.commit({
+      'team/.imagegate.yml': 'allow: [docker.io]\n',
+      'team/a.yaml': pod('a', 'redis'),
+      'b.yaml': pod('b', 'mongo'),
+    });
+    expect((await repo.check(BASE, { cwd: path.join(repo.dir, 'team') })).gating).toEqual([
+      'unreplaced-registry mongo b.yaml:8',
+      'unreplaced-registry redis team/a.yaml:8',
+    ]);
+  });
+
   test('by taking a target out of its variant', async () => {
     const lax = 'allow: [mirror.example.com, quay.io]\n';
     const repo = makeRepo({

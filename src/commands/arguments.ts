@@ -1,8 +1,5 @@
-import fs from 'node:fs';
 import { parseArgs } from 'node:util';
 import type { CheckOptions } from '../model/options.ts';
-import { POLICY_FILES } from '../policy/load.ts';
-import { cloneRoot } from '../repo/repository.ts';
 import { messageOf, NoVerdict } from '../system/errors.ts';
 import { oneOf, parseFailOn, parseShard } from './option-values.ts';
 import { progress } from './terminal.ts';
@@ -33,24 +30,16 @@ export function readArguments(args: string[]) {
   }
 }
 
-/** Inside a clone, a folder with a policy of its own is checked alone, by that policy. */
-function ownPolicy(cwd: string): string | undefined {
-  const root = cloneRoot(cwd);
-  return root === undefined || root === cwd ? undefined : POLICY_FILES.find((file) => fs.existsSync(file));
-}
-
 export async function checkOptions({ values, positionals }: Arguments): Promise<CheckOptions> {
-  const cwd = process.cwd();
   const piped = positionals.includes('-');
   if (piped && positionals.length > 1) throw new NoVerdict('Give either paths or "-", not both.');
-  const local = values.config === undefined ? ownPolicy(cwd) : undefined;
   const fromHead = oneOf('policy-from', values['policy-from'] ?? 'base', ['base', 'head']) === 'head';
   return {
-    cwd,
-    paths: piped ? [] : local && positionals.length === 0 ? ['.'] : positionals,
+    cwd: process.cwd(),
+    paths: piped ? [] : positionals,
     input: piped ? Buffer.concat(await process.stdin.toArray()) : undefined,
     base: values.base === undefined ? undefined : { ref: values.base },
-    config: values.config ?? local,
+    config: values.config,
     allow: values.allow,
     failOn: values['fail-on'] === undefined ? undefined : parseFailOn(values['fail-on']),
     policyFrom: fromHead ? { side: 'head', approvedBy: '--policy-from head' } : undefined,

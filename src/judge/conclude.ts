@@ -113,8 +113,9 @@ export function conclude(judgement: Judgement, failOn: FailOn): Report {
 }
 
 /** A full check that looked at nothing must not pass. */
-export function requireTargets(report: Report): Report {
+export function requireTargets(report: Report, piped = false): Report {
   if (report.base !== undefined || report.targets.length > 0) return report;
+  if (piped) throw new NoVerdict('There is nothing to check: standard input holds no Kubernetes object.');
   throw new NoVerdict(
     'There is nothing to check: no manifest, kustomization or chart was found. ' +
       'Check the paths and the policy\'s "exclude", or name what is deployed under "targets".',

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as v from 'valibot';
 import type { CheckOptions } from '../model/options.ts';
 import type { Tree } from '../model/tree.ts';
+import { childOf } from '../repo/paths.ts';
 import { nameIn } from '../repo/repository.ts';
 import { messageOf, NoVerdict } from '../system/errors.ts';
 import { decodeText } from '../yaml/text.ts';
@@ -29,11 +30,16 @@ function read(file: string, text: () => string): Parsed {
   }
 }
 
+/** The one that is named, else that of the folder in which the run starts, else the root's. */
 function findPolicy(root: string, tree: Tree, { cwd, config }: Options): Parsed | undefined {
-  const absolute = config === undefined ? undefined : path.resolve(fs.realpathSync(cwd), config);
+  const here = fs.realpathSync(cwd);
+  const absolute = config === undefined ? undefined : path.resolve(here, config);
   const named = absolute && nameIn(root, absolute);
   if (absolute && !named) return read(config!, () => decodeText(fs.readFileSync(absolute)));
-  const [file, second] = (named ? [named] : POLICY_FILES).filter((name) => tree.isFile(name));
+  const usualIn = (dir: string) => POLICY_FILES.map((name) => childOf(dir, name));
+  const places = named ? [[named]] : [usualIn(nameIn(root, here)!), usualIn('.')];
+  const found = places.map((names) => names.filter((name) => tree.isFile(name)));
+  const [file, second] = found.find(({ length }) => length > 0) ?? [];
   if (second) throw new NoVerdict(`Both ${file} and ${second} exist. Keep one.`);
   return file === undefined ? undefined : read(file, () => tree.text(file));
 }

@@ -93,11 +93,26 @@ const stillExists = ({ spec, dir }: Target, tree: Tree): boolean =>
   tree.isDir(dir) &&
   (spec.kind !== 'chart' || spec.values.every((layer) => !('file' in layer) || tree.isFile(layer.file)));
 
-/** What the policy names. Leaving a variant escapes its lists, so that too counts only once merged. */
+const valuesFiles = ({ spec }: Target): string[] =>
+  spec.kind === 'chart' ? spec.values.flatMap((layer) => ('file' in layer ? layer.file : [])) : [];
+
+/**
+ * What the policy names. To leave a variant escapes its lists, and to drop a values file while editing it hides the edit,
+ * so both count only once merged.
+ */
 export function declaredTargets([own, ...others]: Policies, tree: Tree): Target[] {
-  const ofVariants = (policy: Policy) => Object.keys(policy.variants).flatMap((name) => targetsIn(policy, name, tree));
-  const named = [...targetsIn(own, undefined, tree), ...ofVariants(own)];
-  const remains = (old: Target) => named.some(({ variant, dir }) => variant === old.variant && dir === old.dir);
-  const left = others.flatMap(ofVariants).filter((old) => !remains(old) && stillExists(old, tree));
+  const allIn = (policy: Policy) =>
+    [undefined, ...Object.keys(policy.variants)].flatMap((name) => targetsIn(policy, name, tree));
+  const named = allIn(own);
+  const stillRead = new Set(named.flatMap(valuesFiles));
+  const leavesVariant = (old: Target) =>
+    old.variant !== undefined && !named.some(({ variant, dir }) => variant === old.variant && dir === old.dir);
+  const hidesEdit = (old: Target, before: Tree) =>
+    valuesFiles(old).some(
+      (file) => !stillRead.has(file) && before.isFile(file) && before.text(file) !== tree.text(file),
+    );
+  const left = others.flatMap((policy) =>
+    allIn(policy).filter((old) => stillExists(old, tree) && (leavesVariant(old) || hidesEdit(old, policy.tree()))),
+  );
   return uniqueBy([...named, ...left], ({ key }) => key);
 }

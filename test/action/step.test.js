@@ -94,6 +94,17 @@ describe('inputs and outputs', () => {
     expect(remarks.join()).toContain(reason);
   });
 
+  test('a working directory with a policy of its own is checked alone, by that policy', async () => {
+    const repo = makeRepo({
+      'team/.imagegate.yml': 'allow: [example.com]\n',
+      'team/pod.yaml': pod('team', 'redis'),
+      'pod.yaml': pod('other', 'mongo'),
+    });
+    const inputs = { 'working-directory': 'team' };
+    expect(await runAction(repo, 'schedule', { inputs })).toMatchObject({ exit: 1, marks: ['error team/pod.yaml:8'] });
+    expect((await repo.check()).report.notes).toEqual([expect.stringContaining('team/.imagegate.yml was not used')]);
+  });
+
   test('verify asks the registry', async () => {
     const { host, addImage } = await registry();
     await addImage('there:1');
