@@ -21,6 +21,8 @@ test.each([
   ['mirror.example.com.evil.io/a', 'mirror.example.com', false],
   ['mirror.example.com:5000/a', 'mirror.example.com', false],
   ['ghcr.io/acme-evil/a', 'ghcr.io/acme', false],
+  ['ghcr.io/acme/a:RC1', 'ghcr.io/Acme', true],
+  ['ghcr.io/acme/a:rc1', 'ghcr.io/Acme/a:RC1', false],
   ['1.dkr.ecr.eu.amazonaws.com/a/b', '*.dkr.ecr.*.amazonaws.com', true],
   ['evil.io/x.example.com/a', '*.example.com', false],
   ['ghcr.io/acme/team-a/app:1', 'ghcr.io/acme/team-*', true],
@@ -182,4 +184,14 @@ test('adopting a policy does not fail on old debt, and neither does repairing on
     const { exit, report } = await repo.check(BASE);
     expect([exit, report.findings.map(({ status }) => status)]).toEqual([0, ['existing']]);
   }
+});
+
+test.each(['\n', '\r\n', '\r'])('a policy whose lines end in %j is read whole', async (end) => {
+  const repo = makeRepo({ ...policy(`# ours\n${ALLOW}`.replaceAll('\n', end)), 'a.yaml': pod('a', 'redis') });
+  expect((await repo.check()).gating).toEqual(['unreplaced-registry redis a.yaml:8']);
+});
+
+test.each(['quay.io,', 'ｑuay.io'])('the prefix %s, which could never match, is refused', async (prefix) => {
+  const { exit, stderr } = await makeRepo(policy(`deny:\n  - ${prefix}\n`)).check();
+  expect([exit, stderr]).toEqual([2, expect.stringContaining('.imagegate.yml:2: deny[0] is wrong')]);
 });

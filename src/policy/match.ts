@@ -1,7 +1,7 @@
 import { Minimatch } from 'minimatch';
 import { normalize, splitName } from '../images/name.ts';
 import { lineageOf } from '../repo/paths.ts';
-import { remember } from '../system/collections.ts';
+import { remember, unique } from '../system/collections.ts';
 import { listsFor, type Policy } from './policy.ts';
 
 const GLOB = /[*?[{(]/;
@@ -18,13 +18,21 @@ function matcherFor(pattern: string): (text: string) => boolean {
 const lowerHost = (name: string) => name.replace(/^[^/]*/, (host) => host.toLowerCase());
 
 /** The normalised names that a prefix stands for. `docker.io/redis` is an account or an image; `redis:7` a host or one. */
-function spellings(prefix: string): string[] {
+function normalised(prefix: string): string[] {
   const bare = prefix.replace(/\/$/, '').replace(/^index\.docker\.io(?=\/|$)/, 'docker.io');
   const [first = ''] = bare.split('/', 1);
   if (first !== 'localhost' && !/^[^:]*[.*?[{]|:\d+$/.test(first)) return [normalize(bare)];
   const ambiguous = /^(?:docker\.io\/[^/]+|[^/.]+:\d+)$/.test(bare) && !GLOB.test(bare);
   return ambiguous ? [bare, normalize(bare)] : [lowerHost(bare)];
 }
+
+const known = new Map<string, string[]>();
+
+/** People write an account as its site shows it, `ghcr.io/Acme`, though images have it in lower case. */
+const spellings = (prefix: string): string[] =>
+  remember(known, prefix, () =>
+    unique([prefix, prefix.replace(/^.*\/[^:@]*/, (path) => path.toLowerCase())].flatMap(normalised)),
+  );
 
 /** Whether the normalised image is `pattern`, or lies below it by whole segments. */
 export function matchesPrefix(image: string, pattern: string): boolean {

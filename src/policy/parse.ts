@@ -73,7 +73,9 @@ function describe(issue: v.BaseIssue<unknown>, path: Path, data: unknown): strin
 }
 
 /** Throws NoVerdict with a line for each mistake. */
-export function parsePolicy(file: string, text: string): Omit<Policy, 'tree'> {
+export function parsePolicy(file: string, saved: string): Omit<Policy, 'tree'> {
+  // To the parser a lone carriage return ends no line, so a first comment would swallow the whole policy.
+  const text = saved.replace(/\r(?!\n)/g, '\n');
   const data = withoutEmptySections(readData(file, text));
   if (Array.isArray(data)) throw new NoVerdict(`${file}:1: the policy must be a mapping, such as "allow: [HOST]".`);
   const result = v.safeParse(policySchema, data);

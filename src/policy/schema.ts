@@ -20,7 +20,10 @@ const oneOf = <Forms extends Record<string, v.GenericSchema>>(forms: Forms) =>
 const text = v.pipe(v.string(), v.nonEmpty('it must not be empty'));
 export const prefixSchema = v.pipe(
   text,
-  v.regex(/^(?![^/]*:\/\/)[^\s]+$/, 'write a host, or a host and a path, without a scheme or spaces'),
+  v.regex(
+    /^(?![^/]*:\/\/)[!-~]+(?<![,;])$/,
+    'write one host, or a host and a path, in ASCII and without a scheme or spaces',
+  ),
 );
 const rewrite = v.strictObject({ from: prefixSchema, to: prefixSchema });
 const date = v.pipe(v.string(), v.isoDate('write the date as YYYY-MM-DD'));
