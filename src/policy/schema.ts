@@ -22,7 +22,7 @@ export const prefixSchema = v.pipe(
   text,
   v.regex(
     /^(?![^/]*:\/\/)[!-~]+(?<![,;])$/,
-    'write one host, or a host and a path, in ASCII and without a scheme or spaces',
+    'write a host, or a host and a path, in ASCII and without a scheme or spaces',
   ),
 );
 const rewrite = v.strictObject({ from: prefixSchema, to: prefixSchema });
