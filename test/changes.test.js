@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { chart, MIRROR_POLICY, pod } from './support/fixtures.js';
+import { watchHelm } from './helm/support.js';
 import { makeRepo } from './support/repo.js';
 
 const BASE = ['--base', 'HEAD~1'];
@@ -149,4 +150,14 @@ test('a dependency touches a chart whose Chart.yaml is tracked, though an ignore
   repo.commit({ '.gitignore': 'app/\n' });
   repo.commit({ 'db/values.yaml': repo.read('db/values.yaml').replace('1.0.0', '2.0.0') });
   expect(names(await repo.check(BASE))).toEqual(['app']);
+});
+
+test('a chart that only shows a GitOps object as an example is not rendered until it is touched', async () => {
+  const example = 'apiVersion: argoproj.io/v1alpha1\nkind: Application\n';
+  const repo = makeRepo(
+    chart('app', { 'README.md.gotmpl': example, 'ci/a-values.yaml': example.replace(/^(?=.)/gm, '# ') }),
+  );
+  repo.commit({ 'a.yaml': pod('a', 'redis:7') });
+  const { env, renders } = watchHelm();
+  expect([names(await repo.check(BASE, { env })), renders()]).toEqual([['.'], 0]);
 });

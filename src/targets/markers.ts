@@ -5,6 +5,8 @@ import { type Revision, throughLinks } from '../repo/revision.ts';
 import { RenderError } from '../system/errors.ts';
 
 const LOCAL_DEPENDENCY = 'file://';
+/** Charts show GitOps objects as examples, in comments and in the templates of their READMEs. */
+const COMMENT_LINE = /^[ \t]*#.*/gm;
 
 /** One search of the repository for these spares reading its charts and rendering its targets. */
 export const MARKERS = [LOCAL_DEPENDENCY, ...GITOPS_MARKERS, ...sharedMarkers()];
@@ -21,9 +23,11 @@ export async function findMarked({ tree, links, mentioning }: Revision): Promise
   const [gitOps, shared, dependent]: [string[], string[], string[]] = [[], [], []];
   for (const file of await mentioning(MARKERS)) {
     try {
-      if (/(^|\/)(Chart|requirements)\.yaml$/.test(file)) dependent.push(file);
-      else if (mayHoldGitOps(tree.text(file))) gitOps.push(file);
-      else if (sharedMarkers().some((marker) => tree.text(file).includes(marker))) shared.push(file);
+      const isManifest = /(^|\/)(Chart|requirements)\.yaml$/.test(file);
+      const text = isManifest || file.endsWith('.md.gotmpl') ? '' : tree.text(file).replace(COMMENT_LINE, '');
+      if (isManifest) dependent.push(file);
+      else if (mayHoldGitOps(text)) gitOps.push(file);
+      else if (sharedMarkers().some((marker) => text.includes(marker))) shared.push(file);
     } catch (error) {
       if (!(error instanceof RenderError)) throw error;
     }
