@@ -1,5 +1,6 @@
 import { setSecret } from '@actions/core';
-import { git, tryGit } from '../repo/git.ts';
+import { git, settingsEnvironment, tryGit } from '../repo/git.ts';
+import { rootOf } from '../repo/repository.ts';
 import { once } from '../system/collections.ts';
 import { NoVerdict } from '../system/errors.ts';
 import type { Event } from './event.ts';
@@ -16,20 +17,21 @@ const DEEPENINGS = ['--deepen=50', '--deepen=1000', '--unshallow'];
 function credentials(token: string, server: string): NodeJS.ProcessEnv {
   const encoded = Buffer.from(`x-access-token:${token}`).toString('base64');
   setSecret(encoded);
-  const next = Number(process.env.GIT_CONFIG_COUNT ?? 0);
   const key = `http.${server}/.extraheader`;
-  return {
-    GIT_CONFIG_COUNT: String(next + 2),
-    // The empty value drops the header that actions/checkout may have left, which would be sent as well.
-    [`GIT_CONFIG_KEY_${next}`]: key,
-    [`GIT_CONFIG_VALUE_${next}`]: '',
-    [`GIT_CONFIG_KEY_${next + 1}`]: key,
-    [`GIT_CONFIG_VALUE_${next + 1}`]: `Authorization: Basic ${encoded}`,
-  };
+  // The empty value drops the header that actions/checkout may have left, which would be sent as well.
+  return settingsEnvironment([
+    [key, ''],
+    [key, `Authorization: Basic ${encoded}`],
+  ]);
 }
 
 /** The workflow's checkout, which is as shallow as one commit until more is needed. */
-export function openClone({ token, check: { cwd, offline } }: Inputs, { server }: Event) {
+export function openClone({ token, check }: Inputs, { server }: Event) {
+  const { offline } = check;
+  // Below the root, git would take a folder that the change filled for a repository, and obey its configuration.
+  const cwd = rootOf(check.cwd);
+  // In a container job the checkout is another user's.
+  Object.assign(process.env, settingsEnvironment([['safe.directory', cwd]]));
   const env = once(() => (offline ? { GIT_ALLOW_PROTOCOL: 'file' } : token ? credentials(token, server) : {}));
 
   async function answer(...args: string[]): Promise<string | undefined> {

@@ -16,6 +16,16 @@ const environment = () => ({ ...userEnvironment(), GIT_TERMINAL_PROMPT: '0', GIT
 
 export type GitOptions = Partial<RunOptions>;
 
+/** Gives git settings, after those that are there already, by the environment, where other processes cannot list them. */
+export function settingsEnvironment(settings: [key: string, value: string][]): NodeJS.ProcessEnv {
+  const start = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  const entries = settings.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${start + index}`, key],
+    [`GIT_CONFIG_VALUE_${start + index}`, value],
+  ]);
+  return { ...Object.fromEntries(entries), GIT_CONFIG_COUNT: String(start + settings.length) };
+}
+
 /** `options.env` adds to the user's environment. */
 export function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<RunResult> {
   const env = { ...environment(), ...options.env };

@@ -29,10 +29,13 @@ export interface Repository {
 }
 
 /** The nearest folder that has a `.git`. Asking git would cost a process before any other can start. */
-export function cloneRoot(dir: string): string | undefined {
+function cloneRoot(dir: string): string | undefined {
   if (fs.existsSync(path.join(dir, '.git'))) return dir;
   return path.dirname(dir) === dir ? undefined : cloneRoot(path.dirname(dir));
 }
+
+/** The root of the clone that holds a folder, or the folder itself outside any. */
+export const rootOf = (dir: string): string => cloneRoot(fs.realpathSync(dir)) ?? fs.realpathSync(dir);
 
 /** The path as the repository names it; undefined if it lies outside. */
 export function nameIn(root: string, absolute: string): string | undefined {
@@ -66,16 +69,16 @@ function guardCache(root: string, { files, untracked }: Listing): void {
 }
 
 export async function openRepository(cwd: string): Promise<Repository> {
-  const clone = cloneRoot(fs.realpathSync(cwd));
-  const root = clone ?? fs.realpathSync(cwd);
-  const gitOptions = clone ? [] : await borrowedGitDir(root);
+  const root = rootOf(cwd);
+  const isClone = cloneRoot(root) !== undefined;
+  const gitOptions = isClone ? [] : await borrowedGitDir(root);
   const head = workingFiles(root);
   const listing = once(() => listFiles(root, gitOptions));
   const inSubmodules = once(async () => (await listing()).submodules.flatMap((dir) => head.filesBelow(dir)));
 
   async function search(texts: string[]): Promise<string[]> {
     const [found, { untracked }, vendored] = await Promise.all([
-      clone ? searchTracked(root, texts) : [],
+      isClone ? searchTracked(root, texts) : [],
       listing(),
       inSubmodules(),
     ]);
@@ -108,5 +111,5 @@ export async function openRepository(cwd: string): Promise<Repository> {
   const tags = once(async () => (await git(root, [...gitOptions, 'tag', '--list'])).split('\n').slice(0, -1));
   const headCommit = async () =>
     (await tryGit(root, [...gitOptions, 'rev-parse', '--verify', '--quiet', 'HEAD'])).stdout.toString().trim();
-  return { root, isClone: clone !== undefined, head, listing, mentioning, workingTree, at, remotes, tags, headCommit };
+  return { root, isClone, head, listing, mentioning, workingTree, at, remotes, tags, headCommit };
 }

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import type { Place } from '../model/place.ts';
 import { RenderError } from '../system/errors.ts';
 import { perText } from '../system/per-text.ts';
@@ -7,7 +6,7 @@ import { endOfLine, offsetOfLine } from '../yaml/lines.ts';
 import { documentRanges } from '../yaml/nodes.ts';
 import { YamlError } from '../yaml/parse.ts';
 import { resourcesIn } from '../yaml/resources.ts';
-import { cloneRoot } from './repository.ts';
+import { rootOf } from './repository.ts';
 import { workingFiles } from './trees.ts';
 
 const SECRET = /\bkind["']?[ \t]*:\s{0,99}["']?Secret\b/;
@@ -36,8 +35,7 @@ export const isInSecret = (text: string, offset: number): boolean =>
 
 /** Reads the line that a finding stands on, unless it could show a Secret's data. */
 export function sourceLines(cwd: string): (place: Place) => string | undefined {
-  const here = fs.realpathSync(cwd);
-  const tree = workingFiles(cloneRoot(here) ?? here);
+  const tree = workingFiles(rootOf(cwd));
   return ({ file, line }) => {
     try {
       const text = tree.text(file);

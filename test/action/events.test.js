@@ -8,6 +8,25 @@ const BAD = { 'new.yaml': pod('new', 'quay.io/acme/new:1') };
 const DEBT = { 'old.yaml': pod('old', 'quay.io/acme/old:1') };
 
 describe('pull_request', () => {
+  test('a working directory that the change dresses up as a git repository is not taken for one', async () => {
+    const lookalike = {
+      'app/HEAD': 'ref: refs/heads/main\n',
+      'app/config': '[core]\n\tbare = true\n',
+      'app/objects/keep': '',
+      'app/refs/keep': '',
+    };
+    const pull = pullRequest(CLEAN, { ...BAD, ...lookalike });
+    const { exit, marks } = await pull.run({ inputs: { 'working-directory': 'app' } });
+    expect([exit, marks]).toEqual([1, ['error new.yaml:8']]);
+  });
+
+  test('a checkout that another user owns, as in a container job, is read', async () => {
+    const pull = pullRequest(CLEAN, BAD);
+    const clone = checkout(pull.origin, pull.merge, 0);
+    const { exit, marks } = await pull.run({ clone, env: { GIT_TEST_ASSUME_DIFFERENT_OWNER: '1' } });
+    expect([exit, marks]).toEqual([1, ['error new.yaml:8']]);
+  });
+
   test('a depth-1 checkout of the merge commit fails on `k8s.gcr.io/` and annotates that line', async () => {
     const pull = pullRequest({ 'dns.yaml': pod('dns', GOOD) }, { 'dns.yaml': pod('dns', GOOD, 'k8s.gcr.io/') });
     const { exit, annotations, outputs } = await pull.run();
