@@ -1,4 +1,4 @@
-import { isMapping, listAt, type Resource, stringAt } from '../model/resource.ts';
+import { isMapping, listAt, type Resource, stringAt, valueAt } from '../model/resource.ts';
 import { child, isText, keyOf, lineage, type Site, type Text, textAt } from './site.ts';
 
 const POD_LISTS = new Set(['containers', 'initContainers', 'ephemeralContainers']);
@@ -31,12 +31,24 @@ function isTriggered(container: Site): boolean {
   });
 }
 
+/** Whether a container's workload has what the API server demands, which a patch or a pod template leaves out. */
+function isInWholeWorkload(container: Site, { group, kind, body }: Resource): boolean {
+  if (group === 'batch') return textAt(container.parent?.parent ?? container, 'restartPolicy') !== undefined;
+  const isWorkload = group === 'apps' || (group === 'argoproj.io' && kind === 'Rollout');
+  return isWorkload && isMapping(valueAt(body, ['spec', 'selector'])) && !hasPatchDirective(container);
+}
+
+const hasPatchDirective = (site: Site): boolean =>
+  lineage(site).some(({ value }) => isMapping(value) && Object.keys(value).some((key) => key.startsWith('$')));
+
 /** A pod container's image as text. What is not a string is spelled so that it cannot pass for a name. */
-export function containerImage(container: Site): Text | undefined {
+export function containerImage(container: Site, resource: Resource): Text | undefined {
   const image = child(container, 'image');
   const { value } = image;
-  if (value === undefined || isTriggered(container)) return undefined;
+  if ((value === undefined && !isInWholeWorkload(container, resource)) || isTriggered(container)) return undefined;
   if (isText(image)) return image;
+  // What is not written has no line, so the container's name stands for it.
+  if (value === undefined) return { ...child(container, 'name'), value: '' };
   if (value === null) return { ...image, value: '' };
   if (typeof value === 'object') return { ...image, value: isMapping(value) ? '!!map' : '!!seq' };
   return { ...image, value: `!!${typeof value === 'boolean' ? 'bool' : 'float'} ${String(value)}` };

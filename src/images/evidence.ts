@@ -26,6 +26,7 @@ function ofPart({ name, meaning }: Setting, pieces: Pieces, scope: Scope): Evide
   if (meaning.artifact || holder.artifact || scope.has('chart') || scope.site.key === 'global') return undefined;
   const { repository, tag, digest } = splitName(spell(pieces));
   const segments = repository.split('/').length;
+  if (segments === 1 && repository.includes('.')) return undefined; // only a host
   const complete =
     tag === undefined && digest === undefined
       ? segments > 2 && (saysImage || TWO_LEVEL_REGISTRY.test(repository))

@@ -5,6 +5,7 @@ import type { ImageField } from '../policy/schema.ts';
 import { uniqueBy } from '../system/collections.ts';
 import { spell } from './assemble.ts';
 import { sitesAt } from './fields.ts';
+import { istioImages } from './istio.ts';
 import { holdsNoImages, KNOWN_FIELDS } from './kinds.ts';
 import { Search, type Sighting } from './search.ts';
 import { lineage, partOf, pathOf, type Site } from './site.ts';
@@ -29,6 +30,7 @@ export function findImages(resource: Resource, imageFields: ImageField[]): Found
 
   const search = new Search(resource);
   if (!holdsNoImages(resource)) search.visit(root);
+  search.sightings.push(...istioImages(root, resource));
   const seen = new Set(search.sightings.map(({ site }) => identify(site)));
   for (const path of [...(KNOWN_FIELDS.get(resource.group) ?? []), ...fields(true)]) {
     for (const site of sitesAt(root, path)) if (!seen.has(identify(site))) search.teach(site);
@@ -39,5 +41,5 @@ export function findImages(resource: Resource, imageFields: ImageField[]): Found
     ({ site }) => untaught.size === 0 || !lineage(site).some((above) => untaught.has(identify(above))),
   );
   // Several steps can lead to the one default of a parameter.
-  return uniqueBy(kept.map(describe), ({ parts }) => JSON.stringify(parts));
+  return uniqueBy(kept.map(describe), ({ image, parts }) => JSON.stringify([image, parts]));
 }

@@ -46,9 +46,17 @@ const MATCHED = anyOf(
   'exempt(?:ed)? allow(?:ed|list)? whitelist excluded? ignored? den(?:y|ied|ylist) blacklist blocked trusted',
 );
 const NOT_PULLED = new RegExp(
-  `\\b${PUSHED}(?: image| repo| registry| tag|$)|^${MATCHED}|\\b${MATCHED}(?: image|$)|\\b(?:patterns?|regexp?|examples?)$|last triggered`,
+  `\\b${PUSHED}(?: image| repo| registry| tag|$)|\\b${MATCHED}(?: image|$)|\\b(?:patterns?|regexp?|examples?)$|last triggered`,
 );
-const ARTIFACT = new RegExp(`\\b${anyOf('charts? artifacts? modules? models? cache policy policies rules tags')}\\b`);
+/** `allowedBaseImages` lists what is matched, but `trustedCaImage` is a program. */
+const MATCH_LIST = new RegExp(`^${MATCHED}\\b.*(?:s|list)$`);
+const WHEREABOUTS = anyOf(
+  'oci registry repository repo url uri ref reference name path source from to id version bundle',
+);
+/** `modelRef` is a model, but `modelServer` is a program. */
+const ARTIFACT = new RegExp(
+  `\\b${anyOf('charts? artifacts? modules? models? cache policy policies rules tags')}(?: ${WHEREABOUTS}| \\d+)*$`,
+);
 const RELATED = /^related image /;
 
 /** An annotation's prefix, as in `sidecar.istio.io/proxyImage`, names its owner and is left out. */
@@ -75,7 +83,7 @@ function interpret(key: string): Meaning {
     stem: ending && !related ? phrase.replace(ending, '').trim() : phrase,
     saysImage: saysImage || related,
     oneImage: related || /image(?: name| ref| reference| pull spec)?$/.test(written),
-    notPulled: !related && NOT_PULLED.test(phrase),
+    notPulled: !related && (NOT_PULLED.test(phrase) || MATCH_LIST.test(written)),
     artifact: ARTIFACT.test(phrase),
   };
 }

@@ -1,5 +1,27 @@
 import type { ResourceType } from '../model/resource.ts';
 
+/** API groups whose objects configure a tool and never reach a cluster. */
+const TOOL_GROUPS = new Set([
+  'backstage.io',
+  'chainsaw.kyverno.io',
+  'cli.kyverno.io',
+  'ctlptl.dev',
+  'eksctl.io',
+  'k3d.io',
+  'kbld.k14s.io',
+  'kind.sigs.k8s.io',
+  'kind.x-k8s.io',
+  'kpt.dev',
+  'kustomize.config.k8s.io',
+  'kuttl.dev',
+  'scaffolder.backstage.io',
+  'scorecard.operatorframework.io',
+  'skaffold',
+  'vendir.k14s.io',
+]);
+
+export const configuresTool = ({ group }: ResourceType): boolean => TOOL_GROUPS.has(group);
+
 /** By API group, the kinds that name no image that is pulled; `*` for all of the group's. */
 const WITHOUT_IMAGES: Record<string, string> = {
   '': 'Secret Service ServiceAccount Endpoints Event LimitRange ResourceQuota PersistentVolume Node',
@@ -16,14 +38,6 @@ const WITHOUT_IMAGES: Record<string, string> = {
   policy: '*',
   'rbac.authorization.k8s.io': '*',
   'scheduling.k8s.io': '*',
-  // Read by a tool, and never applied to a cluster
-  'chainsaw.kyverno.io': '*',
-  'cli.kyverno.io': '*',
-  'kind.x-k8s.io': '*',
-  'kustomize.config.k8s.io': '*',
-  'kuttl.dev': '*',
-  'scorecard.operatorframework.io': '*',
-  skaffold: '*',
   // Secrets by other names
   'bitnami.com': 'SealedSecret',
   'external-secrets.io': '*',
@@ -49,7 +63,7 @@ const withoutImages = new Map(Object.entries(WITHOUT_IMAGES).map(([group, kinds]
 
 /** Whether a resource can be skipped without being parsed. */
 export const holdsNoImages = ({ group, kind }: ResourceType): boolean =>
-  withoutImages.get(group)?.some((listed) => listed === '*' || listed === kind) ?? false;
+  TOOL_GROUPS.has(group) || (withoutImages.get(group)?.some((listed) => listed === '*' || listed === kind) ?? false);
 
 /** By API group, image fields that neither their key nor their value's shape would give away. */
 export const KNOWN_FIELDS = new Map([

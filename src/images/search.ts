@@ -6,7 +6,7 @@ import { embeddedIn } from './embedded.ts';
 import { type Candidate, candidateOf, isContainerImage } from './evidence.ts';
 import { Scope } from './scope.ts';
 import { entriesOf, isWord, ITEM_KEYS, itemsOf, namedValue, type Setting } from './settings.ts';
-import { children, isText, keyOf, type Site, type Text, textAt } from './site.ts';
+import { child, children, isText, keyOf, type Site, type Text, textAt } from './site.ts';
 import { blocksOf, rowsOf } from './statements.ts';
 import { isSwitchedOff, skipsBelow, skipsSetting } from './unpulled.ts';
 
@@ -51,7 +51,7 @@ export class Search {
     } else if (Array.isArray(site.value)) {
       this.read(new Scope(site, itemsOf(site, below)));
     } else if (isPodContainer(site, this.resource)) {
-      this.declare(containerImage(site), textAt(site, 'name') ?? keyOf(site));
+      this.declare(containerImage(site, this.resource), textAt(site, 'name') ?? keyOf(site), child(site, 'image'));
       below = below.filter(({ key }) => key !== 'image');
     } else if (!isSwitchedOff(site)) {
       this.readMapping(site, below);
@@ -101,8 +101,8 @@ export class Search {
     }
   }
 
-  private declare(text: Text | undefined, label: string): void {
-    if (text) this.consider({ pieces: [text], evidence: 'declared' }, text, label);
+  private declare(text: Text | undefined, label: string, site?: Site): void {
+    if (text) this.consider({ pieces: [text], evidence: 'declared' }, site ?? text, label);
   }
 
   private consider(candidate: Candidate | undefined, site: Site, label: string): void {

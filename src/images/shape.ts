@@ -14,7 +14,9 @@ const MAX_NAME = 1000;
 const REGISTRY_HOST =
   /(?:^|[.-])(?:registry\w*|docker\w*|quay|harbor|artifactory|jfrog|nexus|mirror|[a-z]{0,5}cr|oci|xpkg|cgr|pkg\.dev)(?:[.:-]|$)/;
 const CODE_HOST = /^(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|golang\.org|gopkg\.in|(?:sigs\.)?k8s\.io)$/;
-const VERSION = /^(?:v\d|\d+\.\d|(?:latest|stable|main|master|edge|nightly)(?:$|-)|(?:sha-)?[a-f\d]{7,}$)/;
+const VERSION = /^(?:v\d|\d+\.\d|(?:latest|stable|main|master|edge|nightly)(?:$|-)|(?:sha-)?[a-f\d]{7,}$)|-v?\d+\.\d/;
+/** A version with the system that it is built on, which only an image's tag has. */
+const BUILD = /^v?\d[\w.-]*-(?:alpine|slim|bookworm|bullseye|trixie|jammy|noble|distroless|ubi\d)/;
 const COMMON_IMAGE = /^(?:busybox|alpine|ubuntu|debian|nginx|redis|postgres|mysql|mariadb|memcached|haproxy|bash)$/;
 const KEYWORD = /^(?:true|false|yes|no|on|off|null|none|default|enabled|disabled|always|never|latest|string|image)$/;
 const VERSION_OR_SYSTEM = /^v?\d|^(?:ubuntu|debian|centos|rhel|fedora|rocky|sles|windows|flatcar|talos|cos)\b.*\d/;
@@ -39,6 +41,7 @@ function isUnmistakable(text: string): boolean {
   if (!parseName(text).valid) return tag !== undefined && hasPath && onRegistry(text) && isBrokenName(text);
   if (digest !== undefined) return true;
   if (tag === undefined) return false;
+  if (BUILD.test(tag)) return true;
   return hasPath ? onRegistry(text) || VERSION.test(tag) : COMMON_IMAGE.test(repository) && VERSION.test(tag);
 }
 
@@ -59,6 +62,9 @@ function fitsKey(text: string, likely: boolean): boolean {
   const name = parseName(text);
   if (!name.valid) {
     if (/^https?:\/\//.test(text)) return isUnmistakable(text.replace(/^\w+:\/\//, ''));
+    // An env file's quotes stay in the value.
+    const inQuotes = /^(["'])(.+)\1$/.exec(text)?.[2];
+    if (inQuotes !== undefined) return likely && fitsKey(inQuotes, false);
     return isBrokenName(text) || (likely && text.search(TEMPLATE_LEFTOVER) >= 0);
   }
   if (text.includes('/') || name.digest !== undefined) return true;

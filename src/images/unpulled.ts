@@ -1,4 +1,4 @@
-import type { Resource } from '../model/resource.ts';
+import { isMapping, type Resource } from '../model/resource.ts';
 import { meaningOf } from './keys.ts';
 import { isWord, type Setting } from './settings.ts';
 import { child, descend, keyOf, lineage, type Site, textAt } from './site.ts';
@@ -8,7 +8,7 @@ const keys = (list: string) => new Set(list.split(' '));
 const PROSE = keys('description doc docs documentation help summary message notes expr query');
 const STRUCTURES = keys(
   'openAPIV3Schema openAPISchema labels matchLabels matchExpressions nodeSelector selector affinity tolerations ' +
-    'managedFields ownerReferences imagePullSecrets outputs rbd',
+    'managedFields ownerReferences imagePullSecrets outputs',
 );
 /** By API group, more keys under which images are matched, described or pushed. */
 const BY_GROUP = new Map([
@@ -22,6 +22,8 @@ export function skipsBelow(site: Site, { group }: Resource): boolean {
   const { key, parent } = site;
   if (typeof key !== 'string' || !parent) return false;
   if (key === 'status') return textAt(parent, 'kind') !== undefined;
+  // A Ceph volume's `image` is a block device.
+  if (key === 'rbd') return !/[:@]/.test(textAt(site, 'image') ?? '') && !isMapping(child(site, 'image').value);
   // A component can be called `destination`, but then it has more than an image.
   const isComponent = () => child(site, 'replicas').value !== undefined || child(site, 'resources').value !== undefined;
   return (

@@ -2,47 +2,47 @@ import { type Resource, stringAt, valueAt } from '../model/resource.ts';
 
 export const MANIFEST_FILE = /\.(ya?ml|json)$/i;
 
-/** API groups whose objects configure a tool and never reach a cluster. */
-const TOOL_GROUPS = new Set([
-  'backstage.io',
-  'ctlptl.dev',
-  'eksctl.io',
-  'k3d.io',
-  'kbld.k14s.io',
-  'kind.sigs.k8s.io',
-  'kind.x-k8s.io',
-  'kpt.dev',
-  'kustomize.config.k8s.io',
-  'kuttl.dev',
-  'chainsaw.kyverno.io',
-  'cli.kyverno.io',
-  'scaffolder.backstage.io',
-  'scorecard.operatorframework.io',
-  'skaffold',
-  'vendir.k14s.io',
-]);
-
-/** Jinja and Go template lines that switch or repeat parts of a file, and ytt's annotations. */
-const CONTROL_LINE =
-  /^[ \t]*(?:\{%|\{\{-? *(?:if|else|end|range|with|define|include|template)\b|#@ ?(?:load|if|for|def)\b)/m;
+/** A block scalar, whose text may be an application's own template. After `- key:` it is indented two further. */
+const BLOCK_SCALAR = /^( *)(?:-( )(?=\S+:))?(?:\S.* )?[|>][-+\d]*[ \t]*\r?\n(?:(?:\1\2\2 .*|[ \t]*)(?:\r?\n|$))+/gm;
+/** Jinja's and Go's lines that switch, repeat or include parts of a file. */
+const CONTROL_LINE = /^[ \t]*\{[%{]/m;
+const OPENS = /\{(?:%[-+]?|\{-?) *(?:if|for|range|with|define|block|macro|raw|filter|call)\b/;
+const CLOSES = /\{(?:%[-+]?|\{-?) *end/;
+/** ytt writes in comments, so its templates are YAML in which the values are missing. */
+const YTT_VALUE = /^[^#\n]*: +#@ /m;
 
 const WORKLOADS_WITH_SELECTOR = new Set(['Deployment', 'DaemonSet', 'StatefulSet', 'ReplicaSet']);
 
-export const configuresTool = ({ group }: Resource): boolean => TOOL_GROUPS.has(group);
-
 export const mayHoldManifests = (text: string): boolean => text.includes('apiVersion') && text.includes('kind');
 
-/** For text that cannot be parsed: whether it was meant to be a manifest. */
-export const looksLikeManifest = (text: string): boolean =>
-  /^(?:\{? *"apiVersion"|[\t ]*"apiVersion"|apiVersion) *:/m.test(text) && /(?:^[\t ]*kind|"kind") *:/m.test(text);
+const API_VERSION = /^( *)["']?apiVersion["']? *:/gm;
+const JSON_API_VERSION = /"apiVersion"\s*:\s*"(?:[\w.-]+\/)?v\d/;
 
-export const isTemplate = (text: string): boolean => CONTROL_LINE.test(text);
+/** For text that cannot be parsed: whether it was meant to be a manifest, and does not only hold one further in. */
+export function looksLikeManifest(text: string): boolean {
+  const [, indent, first] = /^( *)(?!---)([^\s#])/m.exec(text) ?? [];
+  if (first === '{' && JSON_API_VERSION.test(text)) return /"kind"\s*:/.test(text);
+  const atTop = [...text.matchAll(API_VERSION)].some(([, own]) => own === '' || own === indent);
+  return atTop && /^[\t ]*["']?kind["']? *:/m.test(text);
+}
+
+const outsideStrings = (text: string): string => text.replace(BLOCK_SCALAR, '');
+
+/** For text that cannot be parsed. One tag alone, or an `if` that never ends, is a leftover in a broken manifest. */
+export const isTemplate = (text: string): boolean =>
+  CONTROL_LINE.test(outsideStrings(text)) &&
+  text.split(/\{[%{]/, 3).length > 2 &&
+  OPENS.test(text) === CLOSES.test(text);
+
+export const isYttTemplate = (text: string): boolean => text.includes('#@ ') && YTT_VALUE.test(outsideStrings(text));
 
 /** Whether kubectl would send it to a cluster. An item of a list need not repeat its `apiVersion`. */
-export function isDeployable({ body, name }: Resource, inList: boolean): boolean {
+export function isDeployable({ group, kind, body, name }: Resource, inList: boolean): boolean {
   const apiVersion = stringAt(body, 'apiVersion');
   if ((apiVersion === undefined && !inList) || apiVersion === 'builtin') return false;
-  if (stringAt(body, 'metadata', 'annotations', 'config.kubernetes.io/local-config') === 'true') return false;
+  // Only kpt and Kustomize leave out what is marked so; kubectl runs such a workload like any other.
+  const isLocal = stringAt(body, 'metadata', 'annotations', 'config.kubernetes.io/local-config') === 'true';
+  if (isLocal && group !== 'apps' && group !== 'batch' && kind !== 'Pod') return false;
   return name !== '' || valueAt(body, ['spec']) !== undefined;
 }
 

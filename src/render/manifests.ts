@@ -1,4 +1,6 @@
+import { configuresTool } from '../images/kinds.ts';
 import { below, type Locator, pinned } from '../model/place.ts';
+import type { Slot } from '../model/record.ts';
 import type { RenderContext, RenderedResource, Renderer, Rendering, Scanned } from '../model/render.ts';
 import { showResource } from '../model/resource.ts';
 import type { ManifestsSpec, Target } from '../model/target.ts';
@@ -11,16 +13,16 @@ import { readingFile } from '../yaml/parse.ts';
 import { type ReadResource, resourcesIn } from '../yaml/resources.ts';
 import { kustomizationIn } from './kustomize/file.ts';
 import {
-  configuresTool,
   isDeployable,
   isTemplate,
+  isYttTemplate,
   looksLikeManifest,
   looksLikePatch,
   mayHoldManifests,
 } from './manifest-file.ts';
 import { isRetiredRevision, ownerOf } from './owners.ts';
 import { detached } from './scan.ts';
-import { literalSlot } from './slot.ts';
+import { changedTagOf, literalSlot } from './slot.ts';
 
 interface FileScan {
   scanned: Scanned[];
@@ -28,10 +30,17 @@ interface FileScan {
   notes: string[];
 }
 
+const template = (file: string): FileScan => ({
+  scanned: [],
+  failures: [],
+  notes: [`${file} is a template, and was not judged. Check what it renders to.`],
+});
+
 function scanFile(tree: Tree, file: string, discovered: boolean, scanner: RenderContext): FileScan {
   const result: FileScan = { scanned: [], failures: [], notes: [] };
   const text = tree.text(file);
   if (discovered && !mayHoldManifests(text)) return result;
+  if (discovered && isYttTemplate(text) && looksLikeManifest(text)) return template(file);
   const isManifest = (resource: ReadResource) =>
     !configuresTool(resource) &&
     (scanner.skip(resource) || isDeployable(resource, resource.prefix.length > 0)) &&
@@ -48,13 +57,7 @@ function scanFile(tree: Tree, file: string, discovered: boolean, scanner: Render
     } catch (error) {
       if (!(error instanceof RenderError)) throw error;
       if (discovered && !looksLikeManifest(text)) continue;
-      if (discovered && isTemplate(text)) {
-        return {
-          scanned: [],
-          failures: [],
-          notes: [`${file} is a template, and was not judged. Check what it renders to.`],
-        };
-      }
+      if (discovered && isTemplate(text)) return template(file);
       result.failures.push(error);
     }
   }
@@ -87,7 +90,13 @@ async function render(spec: ManifestsSpec, target: Target, context: RenderContex
       for (const resource of withoutRepeats(scan.scanned)) {
         const inFile: Locator = below(fileLocator(tree, file, resource.document), resource.prefix);
         const locate = tree.foreign && target.at ? pinned(target.at, []) : inFile;
-        const slots = resource.images.map((found) => literalSlot(target, resource, found, locate));
+        const slots: Slot[] = [];
+        for (const found of resource.images) {
+          slots.push({
+            ...literalSlot(target, resource, found, locate),
+            changedTag: await changedTagOf(found, locate),
+          });
+        }
         resources.push({ ...resource, locate, slots });
       }
     } catch (error) {

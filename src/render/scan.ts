@@ -1,4 +1,4 @@
-import { declaresTargets, isReferent } from '../gitops/kinds.ts';
+import { declaresTargets, isReferent, optsOutOfVariables } from '../gitops/kinds.ts';
 import { findImages, holdsNoImages } from '../images/find.ts';
 import type { Scanned, Scanner } from '../model/render.ts';
 import type { ResourceType } from '../model/resource.ts';
@@ -19,7 +19,8 @@ export function createScanner(policy: Policy, keepData: boolean): Scanner {
   function search(resource: ReadResource): Scanned {
     const { body, ...scanned } = resource;
     const images = isClaimed(resource) ? [] : findImages(resource, policy.imageFields);
-    return isKept(resource) || isShared(resource) ? { ...scanned, images, body } : { ...scanned, images };
+    const keepsBody = isKept(resource) || isShared(resource) || optsOutOfVariables(body);
+    return keepsBody ? { ...scanned, images, body } : { ...scanned, images };
   }
 
   return {

@@ -1,3 +1,4 @@
+import { splitName } from '../images/name.ts';
 import type { Edit, Locator, Spot } from '../model/place.ts';
 import type { FoundImage, ImagePart, Remedy, Slot } from '../model/record.ts';
 import { type ResourceId, showResource } from '../model/resource.ts';
@@ -26,6 +27,15 @@ function changeFor(image: string, parts: PlacedPart[], wanted: string): { part: 
     }
   }
   return undefined;
+}
+
+/** The tag as it is written, if it has a field of its own and YAML made another number of it. */
+export async function changedTagOf({ image, parts }: FoundImage, locate: Locator): Promise<string | undefined> {
+  if (parts.length === 1) return undefined;
+  const { tag } = splitName(image);
+  const part = parts.findLast(({ text }) => text === tag && String(Number(text)) === text);
+  const written = part && (await locate(part.path)).written;
+  return written === tag ? undefined : written;
 }
 
 /** A slot whose name is written out in the resource that `locate` leads into. */

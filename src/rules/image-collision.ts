@@ -12,13 +12,16 @@ interface Given {
   to: string;
 }
 
+/** A Kustomize entry that is no pattern meets one name only, so programs that pass it were made one before. */
+const meetsOneName = ({ source, key }: Entry): boolean => source === 'kustomize' && /^[\w./:@-]+$/.test(key);
+
 /** Steps that probing saw act on the name together; each of the others acts on what the one before it gave. */
 function givenTo(image: ResolvedImage): Given[] {
   const { slot, original, steps } = image;
   let name = slot.image;
   return steps.flatMap((step) => {
-    if (!step.won) return [];
     const { entry } = step;
+    if (!step.won || meetsOneName(entry)) return [];
     if (slot.steps?.includes(step)) return [{ entry, image, from: original, to: slot.image }];
     const given = { entry, image, from: name, to: step.image };
     name = step.image;

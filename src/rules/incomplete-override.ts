@@ -1,6 +1,6 @@
 import { splitName } from '../images/name.ts';
 import { placeOf } from '../model/place.ts';
-import type { Problem, Resolution, ResolvedImage } from '../model/record.ts';
+import type { Problem, Resolution, ResolvedImage, Slot } from '../model/record.ts';
 import { showResource } from '../model/resource.ts';
 import { programOf, repositoryOf } from '../overrides/names.ts';
 import { groupBy, unique } from '../system/collections.ts';
@@ -16,20 +16,22 @@ function moveOf({ slot, original }: ResolvedImage): number {
 }
 
 function fellBack({ slot, image, original }: ResolvedImage, moved: ResolvedImage[], example: ResolvedImage): Problem {
-  const mover = showResource(example.slot.resource);
+  const together = showResource(slot.resource) === showResource(example.slot.resource);
+  const show = ({ container, resource }: Slot) => showResource(resource) + (together ? ` (${container})` : '');
+  const mover = show(example.slot);
   const others = moved.length > 1 ? `${mover} and ${moved.length - 1} more` : mover;
   const agreed = unique(moved.map((other) => other.slot.image)).length === 1 && example.original === original;
   return {
     rule: 'incomplete-override',
     message:
-      `In the variant ${slot.target.variant}, ${showResource(slot.resource)} falls back to ${image}, ` +
+      `In the variant ${slot.target.variant}, ${show(slot)} falls back to ${image}, ` +
       `while ${others} moved from that repository to ${splitName(example.slot.image).repository}.`,
     target: slot.target,
     image,
     resource: slot.resource,
     container: slot.container,
     async detail() {
-      const lastOf = ({ image: name }: typeof slot) => Math.max(splitName(name).repository.length - 1, 0);
+      const lastOf = ({ image: name }: Slot) => Math.max(splitName(name).repository.length - 1, 0);
       const { spot, related } = await slot.trace(lastOf(slot));
       const change = await example.slot.trace(lastOf(example.slot));
       const remedy = await slot.remedy(agreed ? example.slot.image : undefined);

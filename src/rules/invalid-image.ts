@@ -26,6 +26,13 @@ export const invalidImage: ImageRule = ({ resolved, standing }) => {
     };
   }
   if (standing.is !== 'invalid') return undefined;
+  if (image === '') {
+    return {
+      rule: 'invalid-image',
+      message: `The image of ${resolved.slot.container} is empty or missing.`,
+      offset: 0,
+    };
+  }
   const leftover = resolved.verbatim ? firstPlaceholder(image) : undefined;
   const { reason, offset } = leftover
     ? { reason: `the operator does not expand ${leftover.text} there`, offset: leftover.offset }

@@ -11,6 +11,8 @@ const resource = (type, rest) => {
 };
 const custom = (spec, type = 'example.com/v1/Widget') => resource(type, `spec: ${spec}`);
 const container = (fields) => custom(`{ containers: [{ name: app, ${fields} }] }`, 'v1/Pod');
+const deployment = (fields) =>
+  custom(`{ ${fields} template: { spec: { containers: [{ name: app }] } } }`, 'apps/v1/Deployment');
 const env = (values) =>
   container(`env: ${JSON.stringify(Object.entries(values).map(([name, value]) => ({ name, value })))}`);
 const args = (...list) => container(`args: ${JSON.stringify(list)}`);
@@ -33,6 +35,15 @@ finds('pods', [
     ...'abcd',
   ],
   ['a missing image is for a patch to give', container('command: [sh]')],
+  ['a whole workload has nobody to give it', deployment('selector: {},'), ''],
+  ['a workload without a selector is a patch', deployment('')],
+  ['and so is one with a directive', deployment('selector: {}, $patch: merge,')],
+  [
+    'a whole Job',
+    custom('{ template: { spec: { restartPolicy: Never, containers: [{ name: a }] } } }', 'batch/v1/Job'),
+    '',
+  ],
+  ['a patch for a Job', custom('{ template: { spec: { containers: [{ name: a }] } } }', 'batch/v1/Job')],
   ['an empty image', container('image: ""'), ''],
   ['a null image', container('image: null'), ''],
   ['a number', container('image: 1.2'), '!!float 1.2'],
@@ -83,6 +94,15 @@ finds('variables and flags', [
     'busybox:1.36',
   ],
   ['a component called like a verb', env({ PUSH_GATEWAY_IMAGE: 'acme/gateway:1' }), 'acme/gateway:1'],
+  ['a program called like a list', env({ TRUSTED_CA_IMAGE: 'acme/ca:1' }), 'acme/ca:1'],
+  ['a program called like an artifact', env({ MODEL_SERVER: 'ghcr.io/acme/server:1' }), 'ghcr.io/acme/server:1'],
+  [
+    'a tag that names a build',
+    env({ A: 'node:20-alpine', B: 'acme/b:distroless-v1.3' }),
+    'node:20-alpine',
+    'acme/b:distroless-v1.3',
+  ],
+  ["an env file's quotes", env({ HELPER_IMAGE: '"acme/a:1"' }), '"acme/a:1"'],
   ['a table', env({ KAFKA_IMAGES: '3.8=acme/kafka:3.8\n3.9=acme/kafka:3.9\n' }), 'acme/kafka:3.8', 'acme/kafka:3.9'],
   ['a table in JSON', env({ KAFKA_IMAGES: '{"3.8": "kafka:three"}' }), 'kafka:three'],
   ['stray white space', env({ HELPER_IMAGE: ' acme/a:1\n' }), ' acme/a:1\n'],
@@ -150,6 +170,9 @@ finds(
     OUTPUT_IMAGE: 'quay.io/acme/built:1',
     ALLOWED_IMAGES: 'quay.io/acme/a:1,quay.io/acme/b:1',
     CHART: 'ghcr.io/acme/charts/app:1.0.0',
+    ALLOWED_BASE_IMAGES: 'quay.io/acme/a:1',
+    MODEL_REF: 'ghcr.io/acme/model:1',
+    RUNTIME: 'python:3.12',
     GIT_REPOSITORY: 'acme/app',
   }).map(([name, value]) => [`${name}=${value}`, env({ [name]: value })]),
 );
@@ -251,6 +274,13 @@ finds('custom resources', [
     'a component that is off',
     custom('{ a: { enabled: false, image: "a:1" }, b: { enabled: false, image: { repository: b } } }'),
   ],
+  [
+    'components called like lists and volumes',
+    custom('{ allowlistSync: { image: "acme/a:1" }, rbd: { image: "acme/b:1" } }'),
+    'acme/a:1',
+    'acme/b:1',
+  ],
+  ['a host and a version are no name', custom('{ kubeImageRepo: k8s.example.com, kubeVersion: 1.35.5 }')],
   ['a description', custom('{ description: "image: quay.io/acme/a:1" }')],
   ['a Crossplane package', custom('{ package: acme/provider }', 'pkg.crossplane.io/v1/Provider'), 'acme/provider'],
   ['an image stream', custom('{ tags: [{ name: v1, from: { kind: DockerImage, name: acme/a } }] }'), 'acme/a'],
@@ -276,6 +306,21 @@ finds('custom resources', [
     custom('{ objects: [{ kind: Secret, stringData: { image: "quay.io/acme/a:1" } }] }'),
   ],
   ['a Secret', resource('v1/Secret', 'stringData: { image: "quay.io/acme/a:1" }')],
+]);
+
+const istio = (spec) => custom(spec, 'install.istio.io/v1alpha1/IstioOperator');
+
+finds('an IstioOperator', [
+  ['a hub and a tag', istio('{ hub: gcr.io/istio, tag: v1 }'), 'gcr.io/istio/proxyv2:v1', 'gcr.io/istio/pilot:v1'],
+  [
+    "a component's own hub",
+    istio('{ values: { global: { hub: a.io } }, components: { pilot: { hub: b.io } } }'),
+    'a.io/proxyv2',
+    'b.io/pilot',
+  ],
+  ['a profile without a control plane', istio('{ hub: a.io, profile: empty }'), 'a.io/proxyv2'],
+  ['a named image', istio('{ hub: a.io, values: { pilot: { image: "b.io/p:1" } } }'), 'b.io/p:1', 'a.io/proxyv2'],
+  ['no hub', istio('{ profile: default }')],
 ]);
 
 const task = (params, image) => custom(`{ params: ${params}, steps: [{ image: "${image}" }] }`, 'tekton.dev/v1/Task');

@@ -44,6 +44,15 @@ describe('helmCharts', () => {
     expect(report.images[0].original).toBe(`${APP}:1.0.0`);
   });
 
+  test('fix quotes a tag that YAML changed in the values, though an entry moves the image', async () => {
+    const repo = repoOf({
+      ...inflating({ valuesFile: 'one.yaml' }, { images: [{ name: APP, newName: `${MIRROR}/app` }] }),
+      'prod/one.yaml': 'image:\n  tag: 1.20\n',
+    });
+    await repo.run(['fix']);
+    expect(repo.read('prod/one.yaml')).toBe('image:\n  tag: "1.20"\n');
+  });
+
   test('a misspelt field is refused, as Kustomize refuses it', async () => {
     const { gating, at } = await checked(inflating({ valueInline: from(MIRROR) }));
     expect(gating).toEqual([`render-failed ${at(ROOT, 'valueInline')}`]);

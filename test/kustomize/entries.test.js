@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import {
   BASE,
+  builtin,
   checked,
   component,
   deployment,
@@ -32,6 +33,7 @@ describe('dead entries', () => {
     ['is spelled out', 'docker.io/library/nginx', 'nginx:1.27', /compares names as written.* spelled nginx/],
     ['names another registry', 'ghcr.io/acme/app', 'quay.io/acme/app:1', /The nearest is quay.io\/acme\/app/],
     ['names another tag', 'nginx:1.25', 'nginx:1.27', /matches only that version/],
+    ['names the container', 'web', 'nginx:1.27', /the name of a container.* which is nginx/],
     ['names only a prefix', 'quay.io', 'quay.io/acme/app:1', /No image has that name/],
     ['meets a placeholder in the tag', 'nginx', 'nginx:${TAG}', /cannot match nginx:\$\{TAG\}/],
   ])('one that %s', async (_, name, image, why) => {
@@ -69,6 +71,29 @@ describe('dead entries', () => {
       'prod/redis.yaml': deployment('redis', { redis: 'redis:7' }),
     });
     expect(findings.map(placeOf)).toEqual([at(BASE, '- name:')]);
+  });
+
+  test('one of a Component does not see what a later Component adds, and fix moves the image', async () => {
+    const { findings, at, repo } = await ineffective({
+      ...layered({ components: ['../mirror', '../side'] }),
+      'mirror/kustomization.yaml': component({ images: [moved('redis'), { name: 'nginx', newTag: '2' }] }),
+      'side/kustomization.yaml': component({ patches: [{ patch: deployment('web', { side: 'redis:7' }) }] }),
+    });
+    expect(findings.map(placeOf)).toEqual([at('mirror/kustomization.yaml', 'redis')]);
+    await repo.run(['fix']);
+    expect(await repo.check()).toMatchObject({ exit: 0, images: [`${MIRROR}/moved:7`, 'nginx:2'] });
+  });
+
+  test('one in a shared folder of transformers counts only when no overlay has a use for it', async () => {
+    const transformer = (name) => builtin('ImageTagTransformer', { metadata: { name }, imageTag: moved(name) });
+    const { findings, at } = await ineffective({
+      ...layered({ transformers: ['../mirror'] }),
+      'cache/kustomization.yaml': yaml({ resources: ['redis.yaml'], transformers: ['../mirror'] }),
+      'cache/redis.yaml': deployment('redis', { redis: 'redis:7' }),
+      'mirror/kustomization.yaml': yaml({ resources: ['all.yaml'] }),
+      'mirror/all.yaml': ['nginx', 'redis', 'postgres'].map(transformer).join('---\n'),
+    });
+    expect(findings.map(placeOf)).toEqual([at('mirror/all.yaml', 'postgres')]);
   });
 
   test("one for a name that only a HelmRelease's values hold", async () => {
@@ -175,6 +200,22 @@ test.each([
   expect(gating).toEqual([`image-collision quay.io/one:1 ${at(ROOT, line)}`]);
 });
 
+test('a patch for one name is a collision if two kinds have that name', async () => {
+  const patch = yaml([{ op: 'replace', path: '/spec/template/spec/containers/0/image', value: 'quay.io/web:2' }]);
+  const { gating, at } = await checked({
+    ...OPEN,
+    ...layered({ patches: [{ target: { name: 'web' }, patch }] }, { resources: ['web.yaml', 'db.yaml'] }),
+    'base/db.yaml': deployment('web', { db: 'postgres:16' }).replace('Deployment', 'StatefulSet'),
+  });
+  expect(gating).toEqual([`image-collision quay.io/web:2 ${at(ROOT, 'value:')}`]);
+});
+
+test('an entry that moves what the base has already given one name is no collision', async () => {
+  const images = ['controller', 'manager'].map((name) => ({ name, newName: 'quay.io/op' }));
+  const files = layered({ images: [moved('quay.io/op')] }, { images }, { a: 'controller', b: 'manager' });
+  expect(await checked(files)).toMatchObject({ exit: 0, images: [`${MIRROR}/moved`] });
+});
+
 describe('fixes', () => {
   const MIRRORED = policy({ mirrors: ['docker.io', 'quay.io'].map((from) => ({ from, to: `${MIRROR}/${from}` })) });
   const NGINX = `${MIRROR}/docker.io/library/nginx`;
@@ -205,6 +246,11 @@ describe('fixes', () => {
 
   test('a name that is spelled differently is respelled', async () => {
     const { read } = await fixed(layered({ images: [{ name: 'docker.io/library/nginx', newName: NGINX }] }));
+    expect(read(ROOT)).toBe(yaml({ resources: ['../base'], images: [{ name: 'nginx', newName: NGINX }] }));
+  });
+
+  test('an entry with the right newName and an unrelated name is given the name', async () => {
+    const { read } = await fixed(layered({ images: [{ name: 'frontend', newName: NGINX }] }));
     expect(read(ROOT)).toBe(yaml({ resources: ['../base'], images: [{ name: 'nginx', newName: NGINX }] }));
   });
 

@@ -62,6 +62,12 @@ test.each([
     '',
     ROOT,
   ],
+  [
+    "a replacement's own value",
+    { replacements: [{ sourceValue: 'quay.io/new:2', targets: copy('X').targets }] },
+    '',
+    ROOT,
+  ],
   ['an entry', { images: [{ name: 'nginx', newName: 'quay.io/new', newTag: '2' }] }, '', ROOT],
   ['an entry with a pattern', { images: [{ name: 'ng(i|u)n.*', newName: 'quay.io/new', newTag: '2' }] }, '', ROOT],
   ['an entry in other letter case', { Images: [{ Name: 'nginx', newname: 'quay.io/new', NEWTAG: '2' }] }, '', ROOT],
@@ -87,6 +93,24 @@ test.each([
   const { gating, at, report } = await checked({ ...layered(overlay), 'prod/p.yaml': file });
   expect(gating).toEqual([`unreplaced-registry quay.io/new:2 ${at(expected, 'quay.io/new')}`]);
   expect(report.findings[0].related.map(placeOf)).toContain(at('base/web.yaml', 'nginx'));
+});
+
+test('a registry that a PrefixTransformer puts before the name lands on its prefix', async () => {
+  const fieldSpecs = [{ path: 'spec/template/spec/containers[]/image' }];
+  const { gating, at } = await checked({
+    ...layered({ transformers: ['p.yaml'] }),
+    'prod/p.yaml': builtin('PrefixTransformer', { prefix: 'quay.io/', fieldSpecs }),
+  });
+  expect(gating).toEqual([`unreplaced-registry quay.io/nginx:1.27 ${at('prod/p.yaml', 'prefix:')}`]);
+});
+
+test("a patch that misspells a container's name adds one without an image", async () => {
+  const { gating, at } = await checked({
+    ...layered({ patches: [{ path: 'p.yaml' }] }),
+    'base/web.yaml': `${deployment('web', { web: `${MIRROR}/web:1` })}  selector: { matchLabels: { a: b } }\n`,
+    'prod/p.yaml': workload('web', { containers: [{ name: 'wbe', args: ['-v'] }] }),
+  });
+  expect(gating).toEqual([`invalid-image ${at('prod/p.yaml', 'wbe')}`]);
 });
 
 test('each part of a name lands on the line that gave that part', async () => {

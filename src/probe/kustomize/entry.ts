@@ -31,7 +31,7 @@ export function imageEntry(written: Written, layer: Layer): ImageEntry {
     layer,
     name,
     matches: nameTest(name),
-    record: { source: 'kustomize', key: name, value, locate: () => written.locate(['name']) },
+    record: { source: 'kustomize', key: name || 'without a name', value, locate: () => written.locate(['name']) },
   };
 }
 

@@ -5,7 +5,7 @@ import { unique } from '../../system/collections.ts';
 import { nearest } from '../../system/nearest.ts';
 import { fieldsMatching, type ImageEntry } from './entry.ts';
 import { nearMiss } from './near-miss.ts';
-import { imageOutOfReach, settingOutOfReach } from './out-of-reach.ts';
+import { imageAddedLater, imageOutOfReach, settingOutOfReach } from './out-of-reach.ts';
 import { type Passer, passersBy, turnOf, type Verdict } from './passers.ts';
 import { renamedEarlier } from './shadowed.ts';
 import type { Built } from './traced.ts';
@@ -14,11 +14,12 @@ import type { Walk } from './walk.ts';
 const DORMANT: Verdict = { state: 'dormant' };
 const MAX_LISTED = 5;
 
-const namesOf = (passers: Passer[]): string[] => unique(passers.map(({ met }) => splitName(met).repository));
+const namesOf = (passers: Passer[]): string[] =>
+  unique(passers.map(({ met }) => splitName(met).repository)).filter(Boolean);
 
 /** An input names the image, in something that a patch deletes or that is only local configuration. */
 function leftOut(entry: ImageEntry, { subjects }: Walk): Verdict | undefined {
-  const changes = subjects.flatMap((subject) => (turnOf(entry, subject) === -1 ? [] : subject.changes));
+  const changes = subjects.flatMap((subject) => subject.changes.slice(0, turnOf(entry, subject) + 1));
   const names = changes.some((change) => {
     if (change.kind !== 'write') return false;
     const { pointer, data } = change.fragment;
@@ -56,10 +57,13 @@ export async function explainIdle(entry: ImageEntry, { walk, images, resources }
     imageOutOfReach(entry, passers) ??
     settingOutOfReach(entry, resources) ??
     leftOut(entry, walk) ??
-    nearMiss(entry, free, (met) => programOf(met) === programOf(entry.name)) ??
-    nearMiss(entry, free, (met) => lastSegment(met) === lastSegment(entry.name)) ??
+    imageAddedLater(entry, images) ??
+    nearMiss(entry, free, ({ met }) => programOf(met) === programOf(entry.name)) ??
+    nearMiss(entry, free, ({ met }) => lastSegment(met) === lastSegment(entry.name)) ??
     (await switchedOff(entry, walk)) ??
-    nearMiss(entry, free, (met) => splitName(met).repository === typo) ??
+    nearMiss(entry, free, ({ met }) => splitName(met).repository === typo) ??
+    nearMiss(entry, free, ({ slot }) => slot.container === entry.name) ??
+    nearMiss(entry, free, ({ met }) => lastSegment(met) === lastSegment(entry.record.value)) ??
     matchesNothing(namesOf(passers))
   );
 }

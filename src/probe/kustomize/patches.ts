@@ -1,8 +1,9 @@
 import { below, type Locator } from '../../model/place.ts';
 import { isMapping, mappingAt, stringAt, valueAt } from '../../model/resource.ts';
+import { unlessBroken } from '../../render/kustomize/broken.ts';
 import type { Written } from '../../render/kustomize/fields.ts';
 import type { InputFile } from '../../render/kustomize/layer.ts';
-import { parseDocuments, YamlError } from '../../yaml/parse.ts';
+import { parseDocuments } from '../../yaml/parse.ts';
 import type { Fragment } from './route.ts';
 import type { Selector } from './selector.ts';
 
@@ -11,18 +12,8 @@ export interface Patch {
   fragment: Fragment;
 }
 
-/** Kustomize has accepted the text, so what our parser refuses is only left out of the trace. */
-export function unlessRefused<T>(read: () => T[]): T[] {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof YamlError) return [];
-    throw error;
-  }
-}
-
 const documentsOf = (text: string, locatorOf: (document: number) => Locator): Written<unknown>[] =>
-  unlessRefused(() => parseDocuments(text)).map((data, document) => ({ data, locate: locatorOf(document) }));
+  (unlessBroken(() => parseDocuments(text)) ?? []).map((data, document) => ({ data, locate: locatorOf(document) }));
 
 export const documentsIn = (input: InputFile | undefined): Written<unknown>[] =>
   input ? documentsOf(input.content.toString(), input.locatorOf) : [];

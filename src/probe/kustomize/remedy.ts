@@ -1,4 +1,4 @@
-import { parseName, splitName } from '../../images/name.ts';
+import { joinName, parseName, splitName } from '../../images/name.ts';
 import type { Edit, Locator, Spot } from '../../model/place.ts';
 import type { Remedy, Slot } from '../../model/record.ts';
 import { stringAt } from '../../model/resource.ts';
@@ -94,6 +94,10 @@ export async function remedyFor(
   { walk: { root, entries }, images }: Built,
 ): Promise<Remedy> {
   const { image } = traced.found;
+  const { upstream } = traced;
+  if (upstream && plain.changedTag !== undefined && wanted !== undefined) {
+    return upstream.remedy(joinName({ ...splitName(wanted), repository: splitName(upstream.image).repository }));
+  }
   const name = splitName(image).repository;
   const { by } = history.line.at(-1)!;
   const direct = await atItsSource(wanted, traced, history, plain);
@@ -103,14 +107,18 @@ export async function remedyFor(
 
   const fields = fieldsFor(image, wanted ?? image);
   const own = [...entries.values()].filter(({ layer }) => layer === root);
-  const misspelt = own.find((entry) => entry.name !== name && repositoryOf(entry.name) === repositoryOf(image));
+  const isMeantForIt = (entry: ImageEntry) =>
+    repositoryOf(entry.name) === repositoryOf(image) ||
+    history.line.some(({ value }) => entry.matches(value)) ||
+    (fields.newName !== undefined && stringAt(entry.data, 'newName') === fields.newName);
+  const misspelt = own.find((entry) => entry.name !== name && isMeantForIt(entry));
   const isUsed = images.some((other) =>
     other.history?.line.some((moment) => moment.by.kind === 'image' && moment.by.entry === misspelt),
   );
   if (misspelt && !isUsed) return changeEntry(misspelt, { name, ...fields });
 
   const written = (await spotOf(history.final.pieces[0]!)).address !== undefined;
-  const editable = wanted === undefined ? written || traced.upstream !== undefined : direct.edits.length > 0;
-  if (editable && (own.length === 0 || traced.upstream)) return direct;
+  const editable = wanted === undefined ? written || upstream !== undefined : direct.edits.length > 0;
+  if (editable && (own.length === 0 || upstream)) return direct;
   return addEntry(await root.kustomization.newEntries([]), name, fields);
 }

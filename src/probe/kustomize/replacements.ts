@@ -6,10 +6,10 @@ import { documentsIn } from './patches.ts';
 import { matchesWhole } from './pattern.ts';
 import { parseFieldPath, type Route } from './route.ts';
 import { selects } from './selector.ts';
-import type { Subject } from './subject.ts';
+import { type Subject, subjectOf } from './subject.ts';
 import { type Piece, preceded, slice, type Version } from './version.ts';
 
-/** A copy from one field into another: a replacement, or a variable of `vars`. */
+/** A copy from one field into another: a replacement, a variable of `vars`, or a transformer's prefix or suffix. */
 export interface Replacement {
   locate: Locator;
   /** The source, after as many of its changes as were made by then. */
@@ -64,6 +64,12 @@ function sourceIn(
   return subject && { subject, changes: subject.changes.length, route: parseFieldPath(fieldPath) };
 }
 
+/** A source that is no resource, but a field of the configuration itself. */
+const ownField = (holder: Written, field: string, layer: Layer): Replacement['from'] | undefined =>
+  stringAt(holder.data, field)
+    ? { subject: subjectOf({ kind: '', name: '' }, holder, layer), changes: 1, route: [field] }
+    : undefined;
+
 /** The items of `replacements`, with the files that they name read. */
 export function replacementsIn(holder: Written, layer: Layer): Written[] {
   return mappingsIn(holder, 'replacements.*').flatMap((item) => {
@@ -79,7 +85,7 @@ export function replacementsIn(holder: Written, layer: Layer): Written[] {
 
 export function addReplacement(written: Written, subjects: Subject[], layer: Layer): void {
   const source = mappingAt(written.data, 'source');
-  const from = sourceIn(subjects, source, stringAt(source, 'fieldPath'));
+  const from = ownField(written, 'sourceValue', layer) ?? sourceIn(subjects, source, stringAt(source, 'fieldPath'));
   if (!from) return;
   for (const { data: target, locate } of mappingsIn(written, 'targets.*')) {
     const fieldPaths = listAt(target, 'fieldPaths').map((fieldPath) => parseFieldPath(String(fieldPath)));
@@ -94,6 +100,24 @@ export function addReplacement(written: Written, subjects: Subject[], layer: Lay
     for (const subject of subjects.filter((each) => selects(mappingAt(target, 'select'), each) && !isRejected(each))) {
       subject.changes.push({ kind: 'copy', replacement, layer });
     }
+  }
+}
+
+/** A PrefixTransformer whose `fieldSpecs` lead to images is a way to put a registry before all of them. */
+export function addAffix(plugin: Written, subjects: Subject[], layer: Layer): void {
+  if (!/^(?:Prefix|Suffix|PrefixSuffix)Transformer$/.test(String(plugin.data.kind))) return;
+  const paths = listAt(plugin.data, 'fieldSpecs').map((spec) => stringAt(spec, 'path')?.replace(/^\/|\[\]/g, ''));
+  for (const field of ['prefix', 'suffix']) {
+    const from = ownField(plugin, field, layer);
+    if (!from) continue;
+    const replacement: Replacement = {
+      locate: plugin.locate,
+      from,
+      reach: (route) => (paths.includes(route.filter((step) => typeof step === 'string').join('/')) ? [] : undefined),
+      result: ({ pieces }, old) =>
+        !old ? [] : field === 'prefix' ? [...pieces, ...old.pieces] : [...old.pieces, ...pieces],
+    };
+    for (const subject of subjects) subject.changes.push({ kind: 'copy', replacement, layer });
   }
 }
 

@@ -45,8 +45,6 @@ export function selects(selector: Selector, subject: Subject): boolean {
   );
 }
 
-/** What messages call a patch whose target can be several resources. */
-export function nameIfBroad({ kind, name, labelSelector, annotationSelector }: Selector): string | undefined {
-  if (typeof name === 'string' && /^[\w.-]+$/.test(name)) return undefined;
-  return ['The patch for every', kind ?? 'resource', name, labelSelector, annotationSelector].filter(Boolean).join(' ');
-}
+/** What messages call a patch whose target is several resources. */
+export const nameOfBroad = ({ kind, name, labelSelector, annotationSelector }: Selector): string =>
+  ['The patch for every', kind ?? 'resource', name, labelSelector, annotationSelector].filter(Boolean).join(' ');

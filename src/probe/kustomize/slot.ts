@@ -87,7 +87,9 @@ export function slotOf(traced: Traced, literal: Slot, built: Built): Slot {
   const untouched = !history || history.final.change === 0;
   const plain = upstream && untouched ? { ...upstream, target, resource, field } : literal;
   if (!history) return plain;
-  const remedy = (wanted?: string) => remedyFor(wanted, traced, history, plain, built);
+  const keepsTag = upstream && splitName(upstream.image).tag === splitName(found.image).tag;
+  const changedTag = keepsTag ? upstream.changedTag : undefined;
+  const remedy = (wanted?: string) => remedyFor(wanted, traced, history, { ...plain, changedTag }, built);
   if (untouched) return { ...plain, remedy };
 
   const before = nameWhile(
@@ -95,13 +97,12 @@ export function slotOf(traced: Traced, literal: Slot, built: Built): Slot {
     target.variant === undefined ? firstValue(history) : valueInBase(history, built.walk),
   );
   const original = (before === upstream?.image ? upstream?.original : undefined) ?? before;
-  const keepsTag = upstream && splitName(upstream.image).tag === splitName(found.image).tag;
   return {
     ...plain,
     original: original === found.image ? undefined : original,
     steps: [...(upstream?.steps ?? []), ...stepsOf(traced, history)],
     group: upstream?.group,
-    changedTag: keepsTag ? upstream.changedTag : undefined,
+    changedTag,
     trace: (offset) => traceAt(offset, traced, history, literal),
     remedy,
   };

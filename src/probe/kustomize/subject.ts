@@ -1,5 +1,6 @@
 import type { RenderedResource } from '../../model/render.ts';
 import type { ResourceId } from '../../model/resource.ts';
+import type { Written } from '../../render/kustomize/fields.ts';
 import type { Layer } from '../../render/kustomize/layer.ts';
 import type { ImageEntry } from './entry.ts';
 import type { Replacement } from './replacements.ts';
@@ -22,6 +23,11 @@ export interface Subject {
   changes: Change[];
   /** What Helm rendered, if it comes from a chart. */
   upstream?: RenderedResource;
+}
+
+export function subjectOf({ kind, name, namespace }: ResourceId, whole: Written<unknown>, layer: Layer): Subject {
+  const fragment: Fragment = { pointer: [], ...whole };
+  return { kind, names: [name], namespaces: [namespace], changes: [{ kind: 'write', fragment, layer }] };
 }
 
 /** A name can differ from the one foreseen by a generator's hash, or by the work of a patch or plugin. */

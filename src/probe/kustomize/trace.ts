@@ -2,9 +2,8 @@ import type { Rendering } from '../../model/render.ts';
 import type { Target } from '../../model/target.ts';
 import type { Build } from '../../render/kustomize/build.ts';
 import { knownBody, type Outlined } from '../../render/kustomize/outline.ts';
-import { literalSlot } from '../../render/slot.ts';
+import { changedTagOf, literalSlot } from '../../render/slot.ts';
 import { groupBy, once } from '../../system/collections.ts';
-import { changedTagOf } from './changed-tag.ts';
 import { resourceLocator } from './locate.ts';
 import { outcomesOf } from './outcomes.ts';
 import { slotOf } from './slot.ts';
@@ -27,7 +26,7 @@ export async function traceBuild(build: Build, output: Outlined[], target: Targe
     for (const found of resource.images) {
       const traced = traceImage(found, body, subjects());
       const slot = slotOf(traced, literalSlot(target, resource, found, locate), built);
-      slot.changedTag ??= await changedTagOf(found, body, locate);
+      slot.changedTag ??= await changedTagOf(found, locate);
       images.push({ ...traced, slot });
     }
     built.images.push(...images);

@@ -1,5 +1,6 @@
 import { below } from '../../model/place.ts';
 import { mappingAt, stringAt } from '../../model/resource.ts';
+import { unlessBroken } from '../../render/kustomize/broken.ts';
 import { mappingsIn, pathsMatching, type Written } from '../../render/kustomize/fields.ts';
 import type { InputChart, InputFile, Layer } from '../../render/kustomize/layer.ts';
 import { standingIn } from '../../render/kustomize/mount.ts';
@@ -9,24 +10,14 @@ import { perText } from '../../system/per-text.ts';
 import { readResources } from '../../yaml/resources.ts';
 import { imageEntry, type ImageEntry } from './entry.ts';
 import { generatedKeys } from './generators.ts';
-import { documentsIn, type Patch, patchesIn, patchesOf, unlessRefused } from './patches.ts';
-import { addReplacement, addVariable, replacementsIn } from './replacements.ts';
-import type { Fragment } from './route.ts';
-import { nameIfBroad, selects } from './selector.ts';
-import type { Subject } from './subject.ts';
+import { documentsIn, type Patch, patchesIn, patchesOf } from './patches.ts';
+import { addAffix, addReplacement, addVariable, replacementsIn } from './replacements.ts';
+import { nameOfBroad, selects } from './selector.ts';
+import { type Subject, subjectOf } from './subject.ts';
 
-const resourcesOf = perText((text) =>
-  unlessRefused(() => readResources(text, ({ kind }) => kind === 'CustomResourceDefinition')),
+const resourcesOf = perText(
+  (text) => unlessBroken(() => readResources(text, ({ kind }) => kind === 'CustomResourceDefinition')) ?? [],
 );
-
-function subjectOf(
-  id: { kind: string; name: string; namespace?: string },
-  whole: Written<unknown>,
-  layer: Layer,
-): Subject {
-  const fragment: Fragment = { pointer: [], ...whole };
-  return { kind: id.kind, names: [id.name], namespaces: [id.namespace], changes: [{ kind: 'write', fragment, layer }] };
-}
 
 const fromFile = ({ content, locatorOf }: InputFile, layer: Layer): Subject[] =>
   resourcesOf(content.toString()).map((resource) =>
@@ -64,9 +55,9 @@ function generate(subjects: Subject[], layer: Layer, kind: string, field: string
 
 function patch(subjects: Subject[], layer: Layer, patches: Patch[]): void {
   for (const { selector, fragment } of patches) {
-    const broad = nameIfBroad(selector);
-    for (const subject of subjects)
-      if (selects(selector, subject)) subject.changes.push({ kind: 'write', fragment, layer, broad });
+    const selected = subjects.filter((subject) => selects(selector, subject));
+    const broad = selected.length > 1 ? nameOfBroad(selector) : undefined;
+    for (const subject of selected) subject.changes.push({ kind: 'write', fragment, layer, broad });
   }
 }
 
@@ -138,6 +129,7 @@ export class Walk {
     if (String(plugin.data.kind).startsWith('Patch')) {
       patch(subjects, layer, [...mergePatchesAt(plugin, 'paths.*', layer), ...patchesOf(plugin, layer.files)]);
     }
+    addAffix(plugin, subjects, layer);
     for (const item of mappingsIn(plugin, 'imageTag')) this.#addEntry(item, subjects, layer);
     for (const item of replacementsIn(plugin, layer)) addReplacement(item, subjects, layer);
   }

@@ -1,8 +1,8 @@
 import { stringAt } from '../../model/resource.ts';
 import type { Tree } from '../../model/tree.ts';
 import { childOf } from '../../repo/paths.ts';
-import { RenderError } from '../../system/errors.ts';
 import { parseIn } from '../../yaml/parse.ts';
+import { unlessBroken } from './broken.ts';
 import { canonical } from './fields.ts';
 
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -11,16 +11,6 @@ const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 export const kustomizationNames = (dir: string): string[] => FILE_NAMES.map((name) => childOf(dir, name));
 
 const FLUX_OBJECT = /^apiVersion: *["']?kustomize\.toolkit\.fluxcd\.io\//m;
-
-/** A file that cannot be read is none of what is asked about; rendering it reports why. */
-function unlessBroken(test: () => boolean): boolean {
-  try {
-    return test();
-  } catch (error) {
-    if (error instanceof RenderError) return false;
-    throw error;
-  }
-}
 
 /** Flux has a kind of the same name, which people save under the same file name. That is a manifest. */
 export const kustomizationIn = (tree: Tree, dir: string): string | undefined =>
@@ -31,5 +21,5 @@ export function isComponent(tree: Tree, dir: string): boolean {
   const file = kustomizationIn(tree, dir);
   if (file === undefined) return false;
   const kindOf = (text: string) => stringAt(canonical(parseIn(file, text)), 'kind');
-  return unlessBroken(() => tree.text(file).includes('Component') && kindOf(tree.text(file)) === 'Component');
+  return unlessBroken(() => tree.text(file).includes('Component') && kindOf(tree.text(file)) === 'Component') ?? false;
 }

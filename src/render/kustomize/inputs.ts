@@ -4,9 +4,8 @@ import type { KustomizeSpec } from '../../model/target.ts';
 import type { Tree } from '../../model/tree.ts';
 import { inside } from '../../repo/paths.ts';
 import { remember, unique } from '../../system/collections.ts';
-import { RenderError } from '../../system/errors.ts';
-import { YamlError } from '../../yaml/parse.ts';
 import { helmRenderer } from '../helm/renderer.ts';
+import { unlessBroken } from './broken.ts';
 import { chartsIn, chartUse } from './charts.ts';
 import { rootKustomization } from './edits.ts';
 import type { Written } from './fields.ts';
@@ -31,15 +30,6 @@ interface Folder {
 const byTree = new WeakMap<Tree, Map<string, Direct>>();
 
 const unplaced: Locator = () => Promise.reject(new Error('Inputs are listed without places'));
-
-/** What is broken adds no inputs; rendering reports it. */
-function unlessBroken(collect: () => void): void {
-  try {
-    collect();
-  } catch (error) {
-    if (!(error instanceof RenderError || error instanceof YamlError)) throw error;
-  }
-}
 
 function addChart(direct: Direct, chart: Written, site: Site): void {
   unlessBroken(() => {

@@ -8,9 +8,9 @@ import { chartsIn, refuseMisspeltCharts, withoutCharts } from './charts.ts';
 import { withValue, type Written } from './fields.ts';
 import { blaming, follow, readInput, within } from './follow.ts';
 import { type Kustomization, readKustomization } from './kustomization.ts';
-import { addResource, emptyLayer, type InputFile, type Layer, pathFrom, type Plugin } from './layer.ts';
+import { addResource, allLayers, emptyLayer, type InputFile, type Layer, pathFrom, type Plugin } from './layer.ts';
 import { type Site, stagedPath, standingIn } from './mount.ts';
-import { inflatesChart, pluginsIn, refuseUnlessBuiltin } from './plugins.ts';
+import { inflatesChart, placedAmong, pluginsIn, refuseUnlessBuiltin } from './plugins.ts';
 import { kustomizationReferences, pluginReferences, type Reference } from './references.ts';
 
 const PLUGIN_FIELDS = ['generators', 'transformers', 'validators'] as const;
@@ -89,7 +89,10 @@ export class Loader {
     // A build leaves out what is marked as local configuration, which as a plugin would still run.
     const kept = withValue(found.staged, ['commonAnnotations', 'config.kubernetes.io/local-config'], 'false');
     const { context, unrestricted } = this;
-    return pluginsIn(await runBuild({ root: { ...found, staged: kept }, unrestricted, context }), () => standingIn(at));
+    const output = await runBuild({ root: { ...found, staged: kept }, unrestricted, context });
+    const files = allLayers(found).flatMap(({ resources }) => resources.filter((part) => part.kind === 'file'));
+    const written = await Promise.all(files.map((file) => this.#pluginsIn(file, at)));
+    return pluginsIn(output, () => standingIn(at)).map((plugin) => placedAmong(plugin, written.flat()));
   }
 
   async #addPlugins(layer: Layer, site: Site, reference: Reference): Promise<void> {
