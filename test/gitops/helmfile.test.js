@@ -126,6 +126,49 @@ describe('releases', () => {
     ]);
   });
 
+  test("templates read files from their own folder, and a base from the state's", async () => {
+    const repo = repoOf({
+      'helmfile.yaml.gotmpl': documents(
+        'bases: [base/base.yaml.gotmpl]\n',
+        state(release({ values: ['values/app.gotmpl'] })),
+      ),
+      'base/base.yaml.gotmpl': 'values: [{tag: {{ readFile "tag.txt" }} }]',
+      'tag.txt': 'v7',
+      'values/app.gotmpl':
+        '{{ if isFile "absent" }}{{ readFile "absent" }}{{ end }}{{ tpl (readFile "../image.txt") . }}',
+      'image.txt': 'image: {registry: {{ readFile "registry.txt" }}, tag: {{ .Values.tag }} }',
+      'values/registry.txt': 'mirror.example.com',
+    });
+    expect(await repo.check()).toMatchObject({ exit: 0, images: ['mirror.example.com/acme/app:v7'] });
+    repo.write({ 'values/registry.txt': 'ghcr.io' });
+    expect(await repo.check(['--base', 'main'])).toMatchObject({ exit: 1, images: ['ghcr.io/acme/app:v7'] });
+  });
+
+  test("an environment's secrets beat its values, as stand-ins", async () => {
+    const environment = { values: [{ registry: 'mirror.example.com' }], secrets: ['secrets.yaml'] };
+    const repo = repoOf({
+      'helmfile.yaml.gotmpl': documents(
+        yaml({ environments: { default: environment } }),
+        state(
+          release({ values: [{ password: 'x{{ .Values.password }}', image: { registry: '{{ .Values.registry }}' } }] }),
+        ),
+      ),
+      'secrets.yaml': yaml({ password: encrypted('hunter2'), registry: encrypted('quay.io') }),
+    });
+    expect((await repo.check()).report.findings).toMatchObject([
+      { rule: 'unresolved-image', image: '$ENCRYPTED/acme/app:1.0.0' },
+    ]);
+  });
+
+  test.each([
+    [['--timeout=5m'], []],
+    [['--set', 'image.registry=quay.io'], [expect.stringContaining('helmDefaults.args[0]')]],
+  ])("Helm's arguments %j are reported only if they change the output", async (args, messages) => {
+    const releases = [release({ values: [MIRRORED], dependencies: [] })];
+    const repo = repoOf({ 'helmfile.yaml': yaml({ helmDefaults: { args }, releases }) });
+    expect(messagesOf(await repo.check(), 'render-failed')).toEqual(messages);
+  });
+
   test.each([
     ['an encrypted key', { secrets: ['secret.yaml'] }, '$ENCRYPTED'],
     ['a secret store', { values: [{ image: { registry: 'ref+vault://secret/registry' } }] }, '$ABSENT'],
@@ -190,7 +233,11 @@ describe('confinement', () => {
 
   test.each([
     ['exec', (outside) => tagged(`{{ exec "cat" (list "${outside}") }}`)],
-    ['readFile', (outside) => tagged(`{{ readFile "${outside}" }}`)],
+    ['not in this repository', (outside) => tagged(`{{ readFile "${outside}" }}`)],
+    ['not in this repository', () => tagged('{{ tpl (readFile "../outside.yaml") . }}')],
+    ['not in this repository', () => tagged('{{ isFile "../outside.yaml" }}')],
+    ['readFile', (outside) => tagged(`{{ readFile (print "${outside}") }}`)],
+    ['by itself', () => tagged('{{ tpl (readFile "helmfile.yaml.gotmpl") . }}')],
     ['fetchSecretValue', (outside) => tagged(`{{ fetchSecretValue "ref+file://${outside}" }}`)],
     ['tpl', () => tagged('{{ tpl "text" . }}')],
     [
@@ -208,6 +255,14 @@ describe('confinement', () => {
     const result = await repo.check();
     expect(messagesOf(result, 'render-failed')).toEqual([expect.stringContaining(cause)]);
     expect(result.stdout + result.stderr).not.toContain('hunter2');
+  });
+
+  test('a file that is given to tpl is held to the same rules', async () => {
+    const repo = repoOf({ 'helmfile.yaml.gotmpl': tagged('{{ tpl (readFile "tag.txt") . }}') });
+    repo.write({ '../outside': 'hunter2', 'tag.txt': `{{ fetchSecretValue "ref+file://${repo.home}/outside" }}` });
+    const result = await repo.check();
+    expect(messagesOf(result, 'render-failed')).toEqual([expect.stringContaining('tag.txt uses fetchSecretValue')]);
+    expect(result.stdout).not.toContain('hunter2');
   });
 
   test('a remote state is not fetched', async () => {

@@ -40,6 +40,11 @@ function folderSpec(dir: string, tree: Tree): Spec {
   return { kind: 'manifests', files: tree.filesBelow(dir).filter((file) => /\.ya?ml$/.test(file)) };
 }
 
+const isGiven = ({ value }: Field): boolean => Object.keys(value ?? '').length > 0;
+
+const changesOutput = (argument: Field): boolean =>
+  /(?:^|\s)(?:--set|--values|--post-renderer|-f)/.test(argument.text() ?? '');
+
 /** `release` is as Helmfile printed it. */
 export async function specOf(release: Field, state: State): Promise<Spec> {
   const { tree } = state.stage;
@@ -48,9 +53,9 @@ export async function specOf(release: Field, state: State): Promise<Spec> {
     .get('adopt')
     .list()
     .flatMap(({ value }) => state.held.get(value) ?? []);
-  const unfollowed = [...holders, ...defaults]
-    .flatMap((holder) => UNFOLLOWED.map((key) => holder.get(key)))
-    .find(({ isSet }) => isSet);
+  const unfollowed =
+    [...holders, ...defaults].flatMap((holder) => UNFOLLOWED.map((key) => holder.get(key))).find(isGiven) ??
+    defaults.flatMap((holder) => ['args', 'syncArgs'].flatMap((key) => holder.get(key).list())).find(changesOutput);
   if (unfollowed) throw unfollowed.fault(`changes the release in a way that is not followed. ${DECLARE_OR_WAIVE}`);
 
   const chart = await chartOf(release, state);

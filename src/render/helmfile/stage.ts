@@ -1,9 +1,11 @@
 import { minimatch } from 'minimatch';
+import { embeddedMapping } from '../../gitops/data.ts';
 import type { Field } from '../../gitops/field.ts';
 import { fixedPart } from '../../gitops/listing.ts';
+import { withStandIns } from '../../gitops/stand-ins.ts';
 import type { Tree } from '../../model/tree.ts';
 import { childOf, dirOf, inside, nameOf } from '../../repo/paths.ts';
-import { vetted } from './vet.ts';
+import { Templates } from './templates.ts';
 
 export const isTemplate = (file: string): boolean => file.endsWith('.gotmpl');
 
@@ -17,6 +19,7 @@ export const mayBeMissing = (...holders: Field[]): boolean =>
  */
 export class Stage {
   readonly files = new Map<string, string>();
+  private readonly templates: Templates;
 
   constructor(
     readonly tree: Tree,
@@ -24,11 +27,12 @@ export class Stage {
     readonly file: string,
     readonly variables: Record<string, string>,
   ) {
+    this.templates = new Templates(tree, variables);
     this.addHelpers(dirOf(file), '.');
   }
 
-  readTemplate(file: string): string {
-    return vetted(this.tree.text(file), file, this.variables);
+  readTemplate(file: string, dir = dirOf(file)): string {
+    return this.templates.read(file, dir);
   }
 
   pathOf(entry: Field): string {
@@ -66,6 +70,17 @@ export class Stage {
         return staged;
       });
     });
+  }
+
+  /** Stages a list of files that SOPS encrypted, with stand-ins for their values. */
+  addSecrets(list: Field, optional: boolean): string[] {
+    return list
+      .list()
+      .flatMap((entry) =>
+        this.resolve(entry, optional).map((file) =>
+          this.add(JSON.stringify(withStandIns(embeddedMapping(this.tree.text(file), entry)).values)),
+        ),
+      );
   }
 
   private addHelpers(from: string, to: string): void {

@@ -1,5 +1,6 @@
 import type { Field } from '../../gitops/field.ts';
 import { isMapping, type Mapping, stringAt } from '../../model/resource.ts';
+import { dirOf } from '../../repo/paths.ts';
 import { documentsIn, PART_BREAK, placedRelease, type StateFile } from './documents.ts';
 import { Held, inertRelease, pick } from './inert.ts';
 import { isTemplate, mayBeMissing, type Stage } from './stage.ts';
@@ -85,8 +86,10 @@ export class State {
 
   private async partsOf(file: string, earlier: Part[]): Promise<Part[]> {
     const { tree } = this.stage;
-    const written = (isTemplate(file) ? this.stage.readTemplate(file) : tree.text(file)).replaceAll('\r\n', '\n');
-    const source = { tree, file, template: isTemplate(file) && written.includes('{{') ? written : undefined };
+    // The paths in a base start at the state's folder too.
+    const safe = isTemplate(file) ? this.stage.readTemplate(file, dirOf(this.stage.file)) : tree.text(file);
+    const written = safe.replaceAll('\r\n', '\n');
+    const source = { tree, file, template: isTemplate(file) && written.includes('{{') ? tree.text(file) : undefined };
     const texts: string[] = [];
     const parts: Part[] = [];
 
@@ -115,7 +118,11 @@ export class State {
 
   private valuesOf(document: Field): Mapping {
     const environment = document.get('environments', this.environment);
-    const values = this.stage.addValues(environment.get('values'), mayBeMissing(environment, document));
+    const optional = mayBeMissing(environment, document);
+    const values = [
+      ...this.stage.addValues(environment.get('values'), optional),
+      ...this.stage.addSecrets(environment.get('secrets'), optional),
+    ];
     return {
       values: this.stage.addValues(document.get('values')),
       ...(environment.isSet && {

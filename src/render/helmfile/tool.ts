@@ -34,11 +34,13 @@ function environmentIn(folder: string): NodeJS.ProcessEnv {
 /** What went wrong, without the chain of staged files that Helmfile puts before it. */
 function causeIn(stderr: string): string {
   const called = /error calling (\w+): HELMFILE_DISABLE_INSECURE/.exec(stderr)?.[1];
+  if (called === 'readFile') return 'its templates call readFile, which is followed only as readFile "PATH"';
   if (called) return `its templates call ${called}, which is disabled because it can run commands or read any file`;
   const unset = /required env var `(\w+)` is not set/.exec(stderr)?.[1];
   if (unset) return `it needs the environment variable ${unset}. Give it a value in the policy's "variables"`;
   const [line = ''] = stderr.slice(Math.max(stderr.search(/^in \S+: /m), 0)).split('\n\n');
-  const cause = line.split('error calling tpl: ').at(-1) ?? line;
+  // A file's text stands in the template as escaped bytes.
+  const cause = (line.split(/error calling (?:tpl|fail): /).at(-1) ?? line).replace(/(?:\\x\w\w)+/g, '…');
   return cause.replace(/^in \S+: /, '').replace('template: stringTemplate:', 'template line ');
 }
 

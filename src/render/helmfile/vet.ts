@@ -9,6 +9,12 @@ import { RenderError } from '../../system/errors.ts';
 const REFUSED = /(?<![\w.$])(tpl|fetchSecretValue|expandSecretRefs|getHostByName|isFile|isDir)(?!\w)/;
 const ENVIRONMENT = /(?<![\w.$])(?:requiredEnv|env) +"(\w+)"/g;
 
+const HINTS: Record<string, string> = {
+  tpl: 'Write it as tpl (readFile "PATH")',
+  isFile: 'Write it as isFile "PATH"',
+  isDir: 'Write it as isDir "PATH"',
+};
+
 type Variables = Record<string, string>;
 
 function checked(text: string, file: string, variables: Variables): string {
@@ -19,16 +25,29 @@ function checked(text: string, file: string, variables: Variables): string {
   if (refused === undefined) return filled;
   throw new RenderError(
     `${file} uses ${refused}, which is disabled because it can reach outside the repository. ` +
-      'Do without it, or pipe "helmfile template" to "imagegate check -".',
+      (HINTS[refused] ?? 'Do without it') +
+      ', or pipe "helmfile template" to "imagegate check -".',
     { file, line: 1, column: 1 },
   );
 }
 
+/** Calls that are answered beforehand, and so need not be refused. */
+interface Calls {
+  pattern: RegExp;
+  answer(groups: Record<string, string | undefined>): string;
+}
+
 /** A template that is safe to evaluate, with the policy's variables in place of the environment's. */
-export function vetted(text: string, file: string, variables: Variables): string {
+export function vetted(text: string, file: string, variables: Variables, { pattern, answer }: Calls): string {
   const [start, end] = [text.indexOf('{{'), text.lastIndexOf('}}')];
   if (start < 0 || end < start) return text;
-  return text.slice(0, start) + checked(text.slice(start, end), file, variables) + text.slice(end);
+  const actions = text.slice(start, end);
+  let [safe, position] = ['', 0];
+  for (const { 0: call, index, groups = {} } of actions.matchAll(pattern)) {
+    safe += checked(actions.slice(position, index), file, variables) + answer(groups);
+    position = index + call.length;
+  }
+  return text.slice(0, start) + safe + checked(actions.slice(position), file, variables) + text.slice(end);
 }
 
 /** Helmfile evaluates some mappings as one text, so an action can open in one string and go on in another. */
