@@ -62,11 +62,11 @@ export function filledLocator(
   template: unknown,
   locate: Locator,
   /** Where the value of a string that is one reference is written; `partial` if the string only holds some. */
-  originOf: (text: string) => Locator | 'partial' | undefined,
+  originOf: (text: string, path: Path) => Locator | 'partial' | undefined,
 ): Locator {
   return async (path, within) => {
     const written = valueAt(template, path);
-    const origin = typeof written === 'string' ? originOf(written) : undefined;
+    const origin = typeof written === 'string' ? originOf(written, path) : undefined;
     if (origin === undefined) return locate(path, within);
     // Setting such a string would drop its references.
     return origin === 'partial' ? uneditable(await locate(path, within)) : origin([]);

@@ -1,4 +1,24 @@
+import type { Claimed } from '../model/resource.ts';
 import type { Target } from '../model/target.ts';
+import { showUrl } from '../sources/redirect.ts';
+import { Field } from './field.ts';
+
+const IN_CLUSTER = /^(?:in-cluster|https:\/\/kubernetes\.default\.svc(?:\.cluster\.local)?(?::443)?)$/;
+
+export function argoDestination(spec: Field): string | undefined {
+  const named = (spec.get('destination', 'server').text() ?? spec.get('destination', 'name').text())?.replace(
+    /\/$/,
+    '',
+  );
+  return named === undefined || IN_CLUSTER.test(named) ? undefined : showUrl(named);
+}
+
+/** Tenants often give one name to the kubeconfig of each cluster, and a namespace to each. */
+export function fluxDestination(object: Claimed): string | undefined {
+  const config = Field.of(object).get('spec', 'kubeConfig');
+  const name = ['secretRef', 'configMapRef'].map((key) => config.get(key, 'name').text()).find(Boolean);
+  return name && [object.namespace, name].filter(Boolean).join('/');
+}
 
 /** The cluster of a target that an object in `parent` declares. */
 export function clusterOf(destination: string | undefined, { cluster }: Target): string | undefined {

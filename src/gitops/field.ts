@@ -59,6 +59,8 @@ export class Field {
   text(): string | undefined {
     if (!this.isSet) return undefined;
     if (typeof this.value === 'object') throw this.fault('must be a string');
+    // The API server refuses it, and 1.20 is already 1.2 here.
+    if (typeof this.value === 'number' && !Number.isInteger(this.value)) throw this.fault('must be a string: quote it');
     return String(this.value) || undefined;
   }
 

@@ -28,7 +28,7 @@ export interface Repository {
 export const workingTree = ({ tree }: Surroundings): Origin => ({ tree, root: '.' });
 
 /** `path` is from the source's root, and a leading slash means the same. */
-const pathBelow = (root: string, path: string): string | undefined => {
+export const pathBelow = (root: string, path: string): string | undefined => {
   const normal = inside('.', path.replace(/^\/+/, '') || '.');
   return normal === undefined ? undefined : inside(root, normal);
 };

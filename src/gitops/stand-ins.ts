@@ -16,12 +16,14 @@ export const isEncrypted = (text: string): boolean => text.startsWith('ENC[AES25
 export const isEncryptedFile = (values: Mapping): boolean =>
   isMapping(values.sops) && typeof values.data === 'string' && Object.keys(values).length === 2;
 
+export const holdsVersion = (path: Path): boolean => /tag|version/i.test(String(path.at(-1)));
+
 function standIn(text: string, path: Path): unknown {
   const [, data = '', type] = CIPHERTEXT.exec(text) ?? [];
   // A switch decides what is deployed, and SOPS does not pad: "False" is one byte longer than "True".
   if (type === 'bool') return Buffer.byteLength(data, 'base64') !== 'False'.length;
   const isNumber = type === 'int' || type === 'float';
-  return isNumber && !/tag|version/i.test(String(path.at(-1))) ? 1 : ENCRYPTED;
+  return isNumber && !holdsVersion(path) ? 1 : ENCRYPTED;
 }
 
 /** Values that a chart can be rendered with: each encrypted one is replaced by a stand-in of its type. */

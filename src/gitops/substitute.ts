@@ -1,27 +1,27 @@
-import type { Locator } from '../model/place.ts';
-import { type Claimed, type Mapping, stringAt } from '../model/resource.ts';
+import type { Locator, Path } from '../model/place.ts';
+import type { Claimed, Mapping } from '../model/resource.ts';
 import type { Variable } from '../model/target.ts';
-import { references, substitute } from '../overrides/variables.ts';
+import { applySplices } from '../overrides/override.ts';
+import { expansions, NAME_LEFT_TO_FLUX, type Reference, references } from '../overrides/variables.ts';
 import { parseValue, YamlError } from '../yaml/parse.ts';
-import { filledLocator, mapStrings } from './data.ts';
+import { filledLocator, mapStrings, uneditable } from './data.ts';
+import { optsOutOfVariables } from './kinds.ts';
+import { holdsVersion } from './stand-ins.ts';
 
-const SWITCH = 'kustomize.toolkit.fluxcd.io/substitute';
 const NEEDS_QUOTES = /^[\s!"#%&'*,>@[\]`{|}]|^[-?:]\s|:\s|\s#|[:\s]$|\n/;
 
-const filledFromSecrets = new WeakSet<Mapping>();
+type Variables = Record<string, Variable>;
 
-/** Whether `substituted` put a Secret's value into this object. */
-export const holdsSecret = ({ body }: Claimed): boolean => filledFromSecrets.has(body);
+const withSecrets = new WeakSet<Mapping>();
 
-const optsOut = (body: Mapping): boolean =>
-  ['labels', 'annotations'].some((place) => stringAt(body, 'metadata', place, SWITCH) === 'disabled');
+/** Whether a Secret's value was put into this object. */
+export const holdsSecret = ({ body }: Claimed): boolean => withSecrets.has(body);
 
-/**
- * Flux substitutes in Kustomize's output, which quotes only what it must, and reads the result as YAML.
- * So `enabled: "${ON}"` can become false, and `tag: "${TAG}"` a number.
- */
-function reread(written: string, filled: string): unknown {
-  if (filled === written || NEEDS_QUOTES.test(written)) return filled;
+export function markSecret({ body }: Claimed): void {
+  withSecrets.add(body);
+}
+
+function reread(filled: string): unknown {
   try {
     return parseValue(filled) ?? null;
   } catch (error) {
@@ -30,32 +30,60 @@ function reread(written: string, filled: string): unknown {
   }
 }
 
-/** The object as Flux applies it. A variable that has neither value nor default is left as written. */
-export function substituted(object: Claimed, variables: Record<string, Variable>): Claimed {
-  if (optsOut(object.body)) return object;
-  const variable = (name: string) => (Object.hasOwn(variables, name) ? variables[name] : undefined);
-  const used: string[] = [];
-  const fill = (text: string) =>
-    substitute(text, (name) => {
-      used.push(name);
-      return variable(name)?.value;
-    });
-  const originOf = (text: string): Locator | 'partial' | undefined => {
+/** A pipeline edits the file, whose quotes are not known here. Text is the safe guess wherever a number would differ. */
+function afterPipeline(filled: string, path: Path): unknown {
+  const value = reread(filled);
+  const isAlike = typeof value === 'boolean' || (typeof value === 'number' && !holdsVersion(path));
+  return isAlike && String(value) === filled ? value : filled;
+}
+
+const lookUp = (variables: Variables, name: string) => (Object.hasOwn(variables, name) ? variables[name] : undefined);
+
+/**
+ * The object as it is applied. Flux's variables beat the pipeline's, and only Flux knows defaults and escapes.
+ * A variable that has neither value nor default is left as written.
+ */
+export function substituted(object: Claimed, ofFlux: Variables | undefined, pipeline: Variables = {}): Claimed {
+  const flux = optsOutOfVariables(object.body) ? undefined : ofFlux;
+  const variable = (name: string) => lookUp(flux ?? {}, name) ?? lookUp(pipeline, name);
+  const isFilled = ({ name }: Reference) => flux !== undefined || variable(name) !== undefined;
+  const byFlux = ({ name }: Reference) => flux && (lookUp(flux, name) || !lookUp(pipeline, name));
+  let secret = false;
+
+  const fill = (text: string, path: Path = []) => {
+    const valueOf = (name: string) => {
+      secret ||= variable(name)?.secret === true;
+      // Knative must not be given a `${NAME}` that Flux would never let through.
+      const isKnatives = name === 'NAME' && path.at(-1) === 'default';
+      return variable(name)?.value ?? (isKnatives ? NAME_LEFT_TO_FLUX : undefined);
+    };
+    return applySplices(text, expansions(references(text, 'flux').filter(isFilled), valueOf));
+  };
+  // Flux substitutes in Kustomize's output, which quotes only what it must, and reads the result as YAML.
+  // So `enabled: "${ON}"` can become false, and `tag: "${TAG}"` a number.
+  const typed = (text: string, path: Path) => {
+    const filled = fill(text, path);
+    if (filled === text || NEEDS_QUOTES.test(text)) return filled;
+    return references(text, 'flux').some(byFlux) ? reread(filled) : afterPipeline(filled, path);
+  };
+  const originOf = (text: string, path: Path): Locator | 'partial' | undefined => {
     const [first] = references(text, 'flux');
     if (!first) return undefined;
     const defined = variable(first.name);
-    return defined && first.start === 0 && first.end === text.length && fill(text) === defined.value
-      ? defined.at
-      : 'partial';
+    if (!defined || first.start > 0 || first.end < text.length || fill(text) !== defined.value) return 'partial';
+    const value = typed(text, path);
+    if (typeof value !== 'number' || defined.secret) return defined.at;
+    // No quotes around the variable's value would keep it text, so the fault is where it is used.
+    return async () => ({ ...uneditable(await object.locate(path)), written: defined.value });
   };
 
   const filled = {
     ...object,
     name: fill(object.name),
     namespace: object.namespace && fill(object.namespace),
-    body: mapStrings(object.body, (text) => reread(text, fill(text)), fill) as Mapping,
+    body: mapStrings(object.body, typed, fill) as Mapping,
     locate: filledLocator(object.body, object.locate, originOf),
   };
-  if (used.some((name) => variable(name)?.secret)) filledFromSecrets.add(filled.body);
+  if (secret) markSecret(filled);
   return filled;
 }

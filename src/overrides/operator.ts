@@ -1,4 +1,4 @@
-import { type Path, showPath } from '../model/place.ts';
+import { type Address, type Path, showPath } from '../model/place.ts';
 import { detailAt, type Problem, type Remedy, type Slot } from '../model/record.ts';
 import { showResource } from '../model/resource.ts';
 import type { Contribution, Held, Scene } from './override.ts';
@@ -18,8 +18,16 @@ export function operatorSlot(resource: Held, block: Path, supplied: Supplied): S
   return { target, resource: { kind, name, namespace }, trace: detailAt(locate, block), bundled: true, ...supplied };
 }
 
-export async function setField(resource: Held, path: Path, value: string | undefined): Promise<Remedy> {
-  const { address } = await resource.locate(path);
+/** A new field goes into the file that has `beside`: an overlay's patch, and not the base that other overlays share. */
+async function addressOf({ locate }: Held, path: Path, beside?: Path): Promise<Address | undefined> {
+  const own = await locate(path);
+  const other = beside && !own.exact ? await locate(beside) : undefined;
+  const isResource = other?.exact && other.address && showPath(other.address.path) === showPath(beside ?? []);
+  return isResource && other.address ? { ...other.address, path } : own.address;
+}
+
+export async function setField(resource: Held, path: Path, value: string | undefined, beside?: Path): Promise<Remedy> {
+  const address = await addressOf(resource, path, beside);
   return {
     advice: `Set ${showPath(path)} of ${showResource(resource)}${value === undefined ? '' : ` to ${value}`}.`,
     edits: address && value !== undefined ? [{ ...address, action: 'set', value }] : [],

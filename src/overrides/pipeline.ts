@@ -1,4 +1,6 @@
-import type { Entry } from '../model/record.ts';
+import { optsOutOfVariables } from '../gitops/kinds.ts';
+import type { Deployed, Entry, Slot } from '../model/record.ts';
+import { showResource } from '../model/resource.ts';
 import type { Target } from '../model/target.ts';
 import type { Policy } from '../policy/policy.ts';
 import { groupBy } from '../system/collections.ts';
@@ -30,7 +32,7 @@ const overridesOf = (definitions: Map<string, Definition>, syntax: Syntax, rank:
       ),
   }));
 
-function fluxOverrides(target: Target): Override[] {
+function fluxOverrides({ target, claimed }: Deployed): Override[] {
   if (!target.variables) return [];
   const definitions = new Map<string, Definition>();
   for (const [name, { value, at, secret }] of Object.entries(target.variables)) {
@@ -42,7 +44,13 @@ function fluxOverrides(target: Target): Override[] {
     targets: [target],
     rewrite: (image) => expansions(references(image, 'flux'), valuesOf(definitions)),
   };
-  return [...overridesOf(definitions, 'flux', RANK.flux, [target]), defaults];
+  const exempt = new Set(claimed.filter(({ body }) => optsOutOfVariables(body)).map(showResource));
+  // An operator's resource has its variables already.
+  const isDone = (slot: Slot) => slot.bundled || (exempt.size > 0 && exempt.has(showResource(slot.resource)));
+  return [...overridesOf(definitions, 'flux', RANK.flux, [target]), defaults].map((override) => ({
+    ...override,
+    rewrite: (image, slot) => (isDone(slot) ? [] : override.rewrite(image, slot)),
+  }));
 }
 
 /** The policy's `variables` for one variant, whose own go first. */
@@ -59,8 +67,8 @@ export function policyVariables(policy: Policy, variant: string | undefined): Ma
 }
 
 /** What Flux and the deployment pipeline put in for placeholders. */
-export const contributeVariables: Contribute = (_resources, { targets, policy }) => [
-  { overrides: targets.flatMap(fluxOverrides) },
+export const contributeVariables: Contribute = (_resources, { deployed, targets, policy }) => [
+  { overrides: deployed.flatMap(fluxOverrides) },
   ...[...groupBy(targets, ({ variant }) => variant)].map(([variant, members]) => ({
     overrides: overridesOf(policyVariables(policy, variant), 'pipeline', RANK.policy, members),
   })),

@@ -4,6 +4,9 @@ import { applySplices, type Splice } from './override.ts';
 export type Syntax = 'flux' | 'pipeline';
 export type ValueOf = (name: string) => string | undefined;
 
+/** Stands for an unescaped `${NAME}` that Flux met and has no value for. */
+export const NAME_LEFT_TO_FLUX = '${NAME:?}';
+
 export interface Reference {
   /** Empty for an escape. */
   name: string;

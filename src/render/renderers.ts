@@ -1,3 +1,4 @@
+import { withoutReplaced } from '../gitops/replaced.ts';
 import type { Inputs, RenderContext, Renderer, Rendering } from '../model/render.ts';
 import type { Spec, Target, UnknownSpec } from '../model/target.ts';
 import type { Tree } from '../model/tree.ts';
@@ -28,7 +29,7 @@ export const inputsOf = (spec: Spec, tree: Tree): Inputs => rendererOf(spec).inp
 /** A target that cannot be rendered comes back empty, with the failure. */
 export async function render(target: Target, context: RenderContext): Promise<Rendering> {
   try {
-    return await rendererOf(target.spec).render(target.spec, target, context);
+    return withoutReplaced(await rendererOf(target.spec).render(target.spec, target, context), target);
   } catch (error) {
     const failure = error instanceof YamlError ? new RenderError(`Its output is not YAML: ${error.message}`) : error;
     if (!(failure instanceof RenderError)) throw error;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { checkedUrl } from '../net/url.ts';
-import { type GitOptions, tryGit } from '../repo/git.ts';
+import { type GitOptions, settingsEnvironment, tryGit } from '../repo/git.ts';
 import { remember } from '../system/collections.ts';
 import { scratchDir } from '../system/scratch.ts';
 import { onShutdown } from '../system/shutdown.ts';
@@ -44,20 +44,10 @@ async function gitIn(dir: string, args: string[], env: GitOptions['env'] = {}): 
   return result.stdout.toString().trim();
 }
 
-/** Settings go by the environment, where other processes cannot list them, after those that are there already. */
-function environmentFor({ config = [] }: Remote): NodeJS.ProcessEnv {
-  const start = Number(process.env.GIT_CONFIG_COUNT) || 0;
-  const entries = config.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${start + index}`, key],
-    [`GIT_CONFIG_VALUE_${start + index}`, value],
-  ]);
-  return { ...Object.fromEntries(entries), GIT_CONFIG_COUNT: String(start + config.length) };
-}
-
 async function listRefs(remote: Remote, ref: string): Promise<Map<string, string>> {
   const only = ref === 'HEAD' || ref.startsWith('refs/');
   const args = only ? ['--', remote.url, ref, `${ref}^{}`] : ['--heads', '--tags', '--', remote.url];
-  const listing = await gitIn(scratchDir(), ['ls-remote', ...args], environmentFor(remote));
+  const listing = await gitIn(scratchDir(), ['ls-remote', ...args], settingsEnvironment(remote.config ?? []));
   // An annotated tag is listed twice, the second time with the commit that it leads to.
   return new Map([...listing.matchAll(/^(\w+)\t(.+?)(?:\^\{\})?$/gm)].map(([, id = '', name = '']) => [name, id]));
 }
@@ -106,7 +96,10 @@ async function fetchCommit(remote: Remote, ref: string, shelf: string): Promise<
   // Only the whole history can tell what a shortened commit stands for.
   const wanted =
     name === undefined ? ['--', remote.url, '+refs/heads/*:refs/heads/*'] : ['--depth=1', '--', remote.url, name];
-  await gitIn(gitDir, ['fetch', '--quiet', ...wanted], { ...environmentFor(remote), GIT_DIR: gitDir });
+  await gitIn(gitDir, ['fetch', '--quiet', ...wanted], {
+    ...settingsEnvironment(remote.config ?? []),
+    GIT_DIR: gitDir,
+  });
   const revision = `${name === undefined ? ref : 'FETCH_HEAD'}^{commit}`;
   const commit = await gitIn(gitDir, ['rev-parse', '--verify', revision], { GIT_DIR: gitDir });
   await unpack(gitDir, commit, shelf);

@@ -1,3 +1,4 @@
+import { clusterOf } from '../gitops/destination.ts';
 import type { Slot } from '../model/record.ts';
 import type { Rendering } from '../model/render.ts';
 import type { Declaration, Target } from '../model/target.ts';
@@ -48,11 +49,10 @@ export function intern(side: Side, target: Target): Target {
 function childOf(parent: Target, declaration: Declaration): Target {
   const tooDeep = ancestryOf(parent).length > LIMITS.gitopsDepth;
   const reason = `GitOps objects lead more than ${LIMITS.gitopsDepth} levels deep here, which is likely a cycle.`;
-  const { variant, cluster } = parent;
   return targetOf(tooDeep ? { ...declaration, spec: { kind: 'unknown', reason } } : declaration, {
     parent,
-    variant,
-    cluster,
+    variant: parent.variant,
+    cluster: clusterOf(declaration.destination, parent),
   });
 }
 

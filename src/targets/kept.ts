@@ -1,5 +1,5 @@
 import { declaresTargets, isReferent } from '../gitops/kinds.ts';
-import { substituted } from '../gitops/substitute.ts';
+import { markSecret, substituted } from '../gitops/substitute.ts';
 import { below } from '../model/place.ts';
 import type { Slot } from '../model/record.ts';
 import type { Rendering } from '../model/render.ts';
@@ -8,9 +8,13 @@ import type { Target, Variable } from '../model/target.ts';
 import type { Policy } from '../policy/policy.ts';
 import { remember } from '../system/collections.ts';
 import type { Side } from './side.ts';
+import { ancestryOf } from './target.ts';
 
 /** A resource whose body was kept, with the images that the finder saw in it. */
 export type Kept = Claimed & { slots: Slot[] };
+
+/** A shorter value is in any object by chance. */
+const SHORTEST_SECRET = 4;
 
 const keptOf = new WeakMap<Rendering, Kept[]>();
 
@@ -33,16 +37,29 @@ function pipelineVariables({ policies }: Side, variant: string | undefined): Rec
   return agreed.length > 0 ? Object.fromEntries(agreed) : undefined;
 }
 
+/** An object above can pass a Secret's variable on, in a patch or through a chart. */
+const secretsAbove = (target: Target): string[] =>
+  ancestryOf(target)
+    .slice(1)
+    .flatMap(({ variables = {} }) => Object.values(variables))
+    .flatMap(({ value, secret }) =>
+      secret && value.length >= SHORTEST_SECRET ? JSON.stringify(value).slice(1, -1) : [],
+    );
+
 /** The kept resources as the cluster gets them. */
 export function keptObjects(side: Side, target: Target, rendering: Rendering): Kept[] {
-  return remember(keptOf, rendering, () =>
-    rendering.resources.flatMap(({ group, kind, name, namespace, body, locate, slots }) => {
+  return remember(keptOf, rendering, () => {
+    const { variables, variant } = target;
+    const [pipeline, secrets] = [pipelineVariables(side, variant), secretsAbove(target)];
+    return rendering.resources.flatMap(({ group, kind, name, namespace, body, locate, slots }) => {
       if (!body) return [];
-      const object = { group, kind, name, namespace, body, locate };
-      const pipeline =
-        declaresTargets(object) || isReferent(object) ? pipelineVariables(side, target.variant) : undefined;
-      const variables = (pipeline ?? target.variables) && { ...target.variables, ...pipeline };
-      return [{ ...(variables ? substituted(object, variables) : object), slots }];
-    }),
-  );
+      const written = { group, kind, name, namespace, body, locate };
+      // Elsewhere the override set puts the pipeline's variables in, and keeps the way back to them.
+      const isFilled = variables ?? (pipeline && (declaresTargets(written) || isReferent(written)));
+      const object = isFilled ? substituted(written, variables, pipeline) : written;
+      const text = secrets.length > 0 ? JSON.stringify(body) : '';
+      if (secrets.some((secret) => text.includes(secret))) markSecret(object);
+      return [{ ...object, slots }];
+    });
+  });
 }

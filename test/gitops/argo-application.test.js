@@ -257,3 +257,26 @@ test("another group's Application is no GitOps object", async () => {
   const other = application('app', { path: 'absent' }).replace('argoproj.io/v1alpha1', 'app.k8s.io/v1beta1');
   expect((await fleetRepo({ [FILE]: documents(other, pod('a', 'mirror.example.com/a:1')) }).check()).exit).toBe(0);
 });
+
+describe('several sources', () => {
+  const sourcesOf = (...sources) => ({ 'argo/app.yaml': applicationWith('app', { sources }) });
+
+  test("a later folder replaces a chart's resource, until a change removes it", async () => {
+    const repo = fleetRepo({
+      ...chart('charts/app'),
+      'over/pod.yaml': pod('app', 'mirror.example.com/app:2').replace('name: app', 'name: app\n  namespace: apps'),
+      ...sourcesOf({ repoURL: FLEET, path: 'charts/app' }, { repoURL: FLEET, path: 'over' }),
+    });
+    expect(await repo.check()).toMatchObject({ exit: 0, images: ['mirror.example.com/app:2'] });
+    repo.write({ 'over/pod.yaml': pod('other', 'mirror.example.com/app:2') });
+    expect((await repo.check(['--base', 'main'])).gating).toEqual([
+      'unreplaced-registry quay.io/acme/app:1.0.0 charts/app/values.yaml:2',
+    ]);
+  });
+
+  test('an OCI source needs no path to be deployed', async () => {
+    const oci = { repoURL: 'oci://charts.example.com/app', targetRevision: '1.0.0' };
+    const result = await fleetRepo(sourcesOf(oci, { repoURL: FLEET, ref: 'values' })).check(['--offline']);
+    expect(messagesOf(result, 'render-failed')).toEqual([expect.stringContaining('the chart app 1.0.0')]);
+  });
+});

@@ -316,3 +316,15 @@ describe('an ArtifactGenerator', () => {
     expect(messagesOf(result, 'render-failed')).toEqual([expect.stringContaining('no ArtifactGenerator')]);
   });
 });
+
+test.each([
+  ['apps/shared', [expect.stringContaining('copies another repository to apps/shared')]],
+  ['elsewhere', []],
+])('a repository that is included at %s is reported if the folder takes it in', async (toPath, messages) => {
+  const include = [{ repository: { name: 'shared' }, toPath }];
+  const repo = fleetRepo({
+    'cluster/apps.yaml': documents(fleet({ include }), fluxKustomization('apps', { path: './apps' })),
+    'apps/pod.yaml': pod('app', 'mirror.example.com/app:1'),
+  });
+  expect(messagesOf(await repo.check(), 'render-failed')).toEqual(messages);
+});

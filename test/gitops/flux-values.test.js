@@ -121,6 +121,31 @@ describe('valuesFrom', () => {
     expect(cacheOf(repo)).toContain('PASSWORD');
     expect(cacheOf(repo)).not.toContain('hunter2');
   });
+
+  const patchOf = (kind, operation) => ({ target: { kind }, patch: yaml([{ op: 'add', ...operation }]) });
+  const intoValues = patchOf('HelmRelease', { path: '/spec/values/password', value: '${PASSWORD}' });
+  const intoData = patchOf('ConfigMap', { path: '/data/more', value: '${PASSWORD}' });
+
+  test.each([
+    ['a nested Kustomization', fluxKustomization('inner', { path: './inner', patches: [intoValues] })],
+    ['a post-renderer', localRelease({ values: MIRRORED, postRenderers: [{ kustomize: { patches: [intoData] } }] })],
+  ])('nor is one in the patches of %s', async (_, object) => {
+    const repo = repoOf(
+      {
+        'root/apps.yaml': documents(
+          fleet(),
+          fluxKustomization('apps', { path: './outer', postBuild: { substituteFrom: [ref('Secret', 'login')] } }),
+          store('Secret', 'login', { stringData: { PASSWORD: 'hunter2' } }),
+        ),
+        'outer/object.yaml': object,
+        'inner/app.yaml': localRelease({ values: MIRRORED }),
+      },
+      { 'templates/settings.yaml': store('ConfigMap', 'settings', { data: { password: 'x{{ .Values.password }}' } }) },
+    );
+    expect(await repo.check()).toMatchObject({ exit: 0, images: ['mirror.example.com/acme/app:1.0.0'] });
+    expect(cacheOf(repo)).toContain('PASSWORD');
+    expect(cacheOf(repo)).not.toContain('hunter2');
+  });
 });
 
 describe('a reference that the repository lacks', () => {

@@ -65,6 +65,11 @@ describe('versions', () => {
     expect(report.images.map(({ assumed }) => assumed)).toEqual(Array(9).fill(true));
   });
 
+  test('manifests need one', async () => {
+    const { found } = await serving({ version: undefined, manifests: [{ URL: 'https://example.com/serving.yaml' }] });
+    expect(found('render-failed')).toEqual(['error manifests:']);
+  });
+
   test('behind URLs, an unknown key is judged as an image, and a misspelt one is still dead', async () => {
     const override = { extra: 'quay.io/acme/extra:1', activater: QUEUE };
     const { found } = await serving({ manifests: [{ URL: 'https://example.com/serving.yaml' }], ...keys(override) });
@@ -113,6 +118,13 @@ describe('overrides', () => {
     const { found, said } = await serving(keys({ [key]: QUEUE }));
     expect(found('ineffective-override')).toEqual([`error ${key}: ${QUEUE}`]);
     expect(said('ineffective-override')).toContain(hint);
+  });
+
+  test('a field that spec.registry does not have is dead', async () => {
+    const registry = { default: DEFAULT, overrides: { activator: QUEUE }, imagePullSecrets: [{ name: 'login' }] };
+    const { found, said } = await serving({ registry });
+    expect(found('ineffective-override')).toEqual(['error overrides:']);
+    expect(said('ineffective-override')).toContain('Did you mean spec.registry.override?');
   });
 
   test('fix renames a misspelt key', async () => {
@@ -233,5 +245,36 @@ describe('wherever the resource comes from', () => {
       }),
     });
     expect(gating).toEqual(['unreplaced-registry quay.io/acme/activator:1 prod/patch.yaml:8']);
+  });
+
+  test("fix adds the sidecar to the overlay's patch, and leaves the base to the others", async () => {
+    const base = knative('KnativeServing', { version: '1.22.0', ingress: {} });
+    const { repo } = await check({
+      'base/kustomization.yaml': 'resources: [k.yaml]\n',
+      'base/k.yaml': base,
+      'prod/kustomization.yaml': 'resources: [../base]\npatches: [{ path: patch.yaml }]\n',
+      'prod/patch.yaml': knative('KnativeServing', keys({ 'queue-proxy': QUEUE })),
+    });
+    await repo.run(['fix']);
+    expect(repo.read('base/k.yaml')).toBe(base);
+    expect(repo.read('prod/patch.yaml')).toContain(`queue-sidecar-image: ${QUEUE}`);
+    expect((await repo.check()).exit).toBe(0);
+  });
+
+  test.each([
+    ['${NAME}', { ZONE: 'a' }, ['error default: mirror.example.com/${NAME}:1']],
+    ['$${NAME}', { ZONE: 'a', NAME: 'b' }, []],
+    ['${NAME}', {}, []],
+  ])("%s, with Flux's variables %j", async (name, substitute, unresolved) => {
+    const { found, imageOf } = await check({
+      'cluster/sync.yaml': manifest('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'knative', {
+        path: './knative',
+        sourceRef: { kind: 'GitRepository', name: 'flux-system' },
+        postBuild: { substitute },
+      }),
+      'knative/k.yaml': knative('KnativeServing', { ...clean, registry: { default: `mirror.example.com/${name}:1` } }),
+    });
+    expect(found('unresolved-image')).toEqual(unresolved);
+    expect(imageOf('activator/activator')).toBe('mirror.example.com/activator:1');
   });
 });

@@ -13,10 +13,9 @@ function deciding(template: Field): Mapping {
   const spec = (key: string) => valueAt(template.value, ['spec', key]);
   return {
     metadata: { name: template.get('metadata', 'name').value },
-    spec: {
-      ...Object.fromEntries(['source', 'sources', 'sourceHydrator', 'project'].map((key) => [key, spec(key)])),
-      destination: { namespace: template.get('spec', 'destination', 'namespace').value },
-    },
+    spec: Object.fromEntries(
+      ['source', 'sources', 'sourceHydrator', 'project', 'destination'].map((key) => [key, spec(key)]),
+    ),
   };
 }
 

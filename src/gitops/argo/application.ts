@@ -4,8 +4,10 @@ import type { Declaration, RemoteChart } from '../../model/target.ts';
 import { kustomizationIn } from '../../render/kustomize/file.ts';
 import { childOf } from '../../repo/paths.ts';
 import { redirect } from '../../sources/redirect.ts';
+import { argoDestination } from '../destination.ts';
 import { Field } from '../field.ts';
 import { chartAtUrl, folderIn, readsIn } from '../origin.ts';
+import { withReplacements } from '../replaced.ts';
 import { alsoReading, DECLARE_OR_WAIVE, type Heading, headingOf, orUnknown } from '../unknown.ts';
 import { directoryContent } from './directory.ts';
 import { helmContent } from './helm.ts';
@@ -76,7 +78,13 @@ async function declareSource(heading: Heading, source: Source): Promise<Declarat
   return declared.map((declaration) => alsoReading(declaration, readsIn(folder, overrideFiles(source, folder))));
 }
 
-const labelOf = (source: Field): string | undefined => source.get('chart').text() ?? source.get('path').text();
+const labelOf = (source: Field): string => source.get('chart').text() ?? source.get('path').text() ?? '.';
+
+/** Among several, such a source only lends its files to the others. */
+const onlyLends = (source: Field): boolean =>
+  !source.get('chart').text() &&
+  !source.get('path').text() &&
+  (source.get('ref').isSet || !source.get('repoURL').text()?.startsWith('oci://'));
 
 /** Several sources are told apart by chart or path, so that their order does not matter. */
 function headingFor(source: Field, all: Field[], application: Claimed): Heading {
@@ -94,11 +102,12 @@ export async function declareApplication(application: Claimed, surroundings: Sur
   const siblings = several.length > 0 || !single ? several : [single];
   if (siblings.length === 0) throw spec.fault('has neither source nor sources');
 
-  // Among several, a source with no chart or path only lends its files to the others.
-  const deploying = several.length > 0 ? several.filter(labelOf) : siblings;
+  const deploying = several.length > 0 ? several.filter((source) => !onlyLends(source)) : siblings;
   const declared = deploying.map((field) => {
     const heading = headingFor(field, deploying, application);
     return orUnknown(heading, () => declareSource(heading, { field, application, siblings, surroundings }));
   });
-  return (await Promise.all(declared)).flat();
+  const destination = argoDestination(spec);
+  const all = (await Promise.all(declared)).flat().map((declaration) => ({ ...declaration, destination }));
+  return withReplacements(all, spec.get('destination', 'namespace').text(), surroundings);
 }

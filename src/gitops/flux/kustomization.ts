@@ -4,6 +4,7 @@ import type { Declaration, KustomizeEdits, KustomizeSpec } from '../../model/tar
 import type { Tree } from '../../model/tree.ts';
 import { memoryTree } from '../../repo/trees.ts';
 import { componentsIn } from '../components.ts';
+import { fluxDestination } from '../destination.ts';
 import { Field } from '../field.ts';
 import { folderIn, pathIn } from '../origin.ts';
 import { headingOf } from '../unknown.ts';
@@ -53,5 +54,5 @@ export async function declareKustomization(object: Claimed, surroundings: Surrou
     nameSuffix: field.get('nameSuffix').text(),
   };
   const spec: KustomizeSpec = { kind: 'kustomize', ...folder, edits, unrestricted: true };
-  return [{ ...headingOf(object), ...variablesOf(object, surroundings), spec }];
+  return [{ ...headingOf(object), ...variablesOf(object, surroundings), spec, destination: fluxDestination(object) }];
 }

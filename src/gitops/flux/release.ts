@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Surroundings } from '../../model/gitops.ts';
 import type { Claimed } from '../../model/resource.ts';
 import type { ChartSpec, Declaration } from '../../model/target.ts';
+import { fluxDestination } from '../destination.ts';
 import { Field } from '../field.ts';
 import { hasStandIns } from '../stand-ins.ts';
 import { headingOf } from '../unknown.ts';
@@ -38,5 +39,5 @@ export async function declareRelease(object: Claimed, surroundings: Surroundings
     hooksSkipPostRenderers: field.get('postRenderStrategy').text() === 'nohooks',
   };
   const notes = assumed ? [`${heading.name} was rendered with stand-ins for values that cannot be read here.`] : [];
-  return [{ ...heading, spec, gaps, notes }];
+  return [{ ...heading, spec, gaps, notes, destination: fluxDestination(object) }];
 }

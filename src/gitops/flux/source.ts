@@ -1,8 +1,9 @@
 import type { Surroundings } from '../../model/gitops.ts';
 import { type Claimed, showResource, stringAt } from '../../model/resource.ts';
+import { isWithin } from '../../repo/paths.ts';
 import { Field } from '../field.ts';
-import { openRepository, type Origin, workingTree } from '../origin.ts';
-import { WAIVE } from '../unknown.ts';
+import { openRepository, type Origin, pathBelow, workingTree } from '../origin.ts';
+import { DECLARE_OR_WAIVE, WAIVE } from '../unknown.ts';
 
 const BOOTSTRAP = 'flux-system';
 
@@ -39,7 +40,19 @@ export interface SourceFiles extends Origin {
 /** A full reference name pins the source unless it is a branch. */
 const pinOfName = (name: string | undefined) => (name?.startsWith('refs/tags/') ? name.slice(10) : undefined);
 
+/** `include` copies another source into this one, where a folder without a kustomization would deploy it unseen. */
+function refuseIncluded(spec: Field, paths: string[]): void {
+  const wanted = paths.flatMap((path) => pathBelow('.', path) ?? []);
+  for (const included of spec.get('include').list()) {
+    const to = pathBelow('.', included.get('toPath').text() ?? included.get('repository', 'name').required()) ?? '.';
+    if (wanted.some((path) => isWithin(to, path) || isWithin(path, to))) {
+      throw included.fault(`copies another repository to ${to}, which is not followed. ${DECLARE_OR_WAIVE}`);
+    }
+  }
+}
+
 function openGit(spec: Field, paths: string[], surroundings: Surroundings): Promise<Origin> {
+  refuseIncluded(spec, paths);
   const ref = spec.get('ref');
   const [commit, name, range, tag, branch] = ['commit', 'name', 'semver', 'tag', 'branch'].map((key) =>
     ref.get(key).settled(),

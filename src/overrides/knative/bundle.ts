@@ -41,6 +41,9 @@ const tableOf = (kind: string): Table => (tables as Record<string, Table>)[kind]
 export function releaseOf(resource: Held, { version, manifests }: KnativeSpec): { release: string; exact: boolean } {
   const known = Object.keys(tableOf(resource.kind).releases);
   const newest = known.at(-1) as string;
+  if (version === '' && manifests.length > 0) {
+    throw new Refusal(resource, ['spec', 'manifests'], 'the operator needs spec.version beside spec.manifests');
+  }
   if (version === '' || version.toLowerCase() === 'latest') return { release: newest, exact: true };
   if (firstPlaceholder(version)) return { release: newest, exact: false };
 

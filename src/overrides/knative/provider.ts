@@ -1,3 +1,4 @@
+import type { Problem } from '../../model/record.ts';
 import { showResource } from '../../model/resource.ts';
 import { assumption, groupOf, joined, operatorSlot, setField } from '../operator.ts';
 import {
@@ -10,6 +11,7 @@ import {
   wholeName,
 } from '../override.ts';
 import { readSpec, Refusal, unlessRefused } from '../shape.ts';
+import { NAME_LEFT_TO_FLUX } from '../variables.ts';
 import { minorOf } from '../versions.ts';
 import { bundleOf, describe, releaseOf } from './bundle.ts';
 import { dead, type Install, OVERRIDES, remedyFor, sidecarMiss } from './remedies.ts';
@@ -75,6 +77,20 @@ function assumptionsOf(resource: Held, spec: KnativeSpec, release: string, exact
     .map(([field, , message]) => assumption(resource, ['spec', field], message));
 }
 
+function nameLeftToFlux(resource: Held, { registry }: KnativeSpec): Problem[] {
+  if (!registry.default.includes(NAME_LEFT_TO_FLUX)) return [];
+  const remedy = { advice: `Write it as $${NAME}, which Flux passes on as ${NAME}.`, edits: [] };
+  return [
+    {
+      rule: 'unresolved-image',
+      message: `Flux takes ${NAME} in spec.registry.default of ${showResource(resource)} for a variable of its own, and has no value for it. It fails or leaves the name empty, so the operator never sees it.`,
+      target: resource.target,
+      subject: `${showResource(resource)} ${NAME}`,
+      detail: async () => ({ spot: await resource.locate(['spec', 'registry', 'default']), related: [], remedy }),
+    },
+  ];
+}
+
 function contributeOne(resource: Held, scene: Scene): Contribution {
   const spec = readSpec(specSchema, resource);
   const { release, exact } = releaseOf(resource, spec);
@@ -102,7 +118,7 @@ function contributeOne(resource: Held, scene: Scene): Contribution {
   }
   const note = `${showResource(resource)} installs the newest release that its operator bundles, taken to be ${release}.`;
   return joined(
-    { slots: [...install.slots.keys()], notes: floating ? [note] : [] },
+    { slots: [...install.slots.keys()], notes: floating ? [note] : [], problems: nameLeftToFlux(resource, spec) },
     ...install.settings.map((setting) => contributionOf(setting, install)),
     ...assumptionsOf(resource, spec, release, exact),
   );

@@ -8,7 +8,8 @@ import { type Explanation, ownKey, usualSection } from './mistakes.ts';
 import { sectionIn, type Setting } from './settings.ts';
 import type { KnativeSpec } from './spec.ts';
 
-export const OVERRIDES = ['spec', 'registry', 'override'];
+const REGISTRY = ['spec', 'registry'];
+export const OVERRIDES = [...REGISTRY, 'override'];
 const SIDECAR = 'ConfigMap/config-deployment/queue-sidecar-image';
 const SIDECAR_CACHE = 'Image/queue-proxy';
 
@@ -43,7 +44,7 @@ function nameOfTwin(bundled: Bundled, { bundle, settings }: Install): string | u
 export function remedyFor(bundled: Bundled, install: Install, wanted?: string): Promise<Remedy> {
   const twin = wanted === undefined ? undefined : nameOfTwin(bundled, install);
   const name = twin !== undefined && registryOf(twin) === registryOf(wanted ?? '') ? twin : wanted;
-  return setField(install.resource, fieldFor(bundled, install), name);
+  return setField(install.resource, fieldFor(bundled, install), name, REGISTRY);
 }
 
 /** People expect the `queue-proxy` key to set the sidecar, and it sets only a cache of it. */
@@ -54,7 +55,7 @@ export function sidecarMiss(setting: Setting, install: Install): NamedFor | unde
   if (!isKey || !slot || !sidecar) return undefined;
   const why = `It sets only the caching Image, so Services will still pull the public sidecar ${slot.image}.`;
   // Under Security Guard the sidecar is another program, and has no twin.
-  const remedy = () => setField(install.resource, fieldFor(sidecar, install), nameOfTwin(sidecar, install));
+  const remedy = () => setField(install.resource, fieldFor(sidecar, install), nameOfTwin(sidecar, install), REGISTRY);
   return { slot, missed: { state: 'misses', why, remedy } };
 }
 

@@ -1,6 +1,9 @@
 import { looksLikeImage } from '../../images/shape.ts';
 import { type Path, showPath } from '../../model/place.ts';
+import { isMapping } from '../../model/resource.ts';
+import { nearest } from '../../system/nearest.ts';
 import { lastSegment } from '../names.ts';
+import { NAME_LEFT_TO_FLUX } from '../variables.ts';
 import { type Bundled, overrideKeys, sectionsOf } from './bundle.ts';
 import { whyNoConfig, whyNoKey, whyNoVariable, type Explanation } from './mistakes.ts';
 import type { KnativeSpec } from './spec.ts';
@@ -48,18 +51,42 @@ function overrideSettings({ registry }: KnativeSpec): Setting[] {
 function defaultSettings({ registry }: KnativeSpec): Setting[] {
   if (registry.default === '') return [];
   const path = ['spec', 'registry', 'default'];
+  const template = registry.default.replaceAll(NAME_LEFT_TO_FLUX, NAME);
   return [
     {
       path,
       key: showPath(path),
-      value: registry.default,
+      value: template,
       rank: RANK.default,
       fallback: true,
       reaches: ({ container, cached }) => Boolean(container ?? cached),
-      gives: ({ image }) => registry.default.replaceAll(NAME, lastSegment(image)),
+      gives: ({ image }) => template.replaceAll(NAME, lastSegment(image)),
       whyDead: () => undefined,
     },
   ];
+}
+
+const REGISTRY_FIELDS = ['default', 'override', 'imagePullSecrets'];
+
+/** The API server drops a field that the resource does not have, such as `overrides`. */
+function straySettings({ registry }: KnativeSpec): Setting[] {
+  return Object.entries(registry).flatMap(([field, given]): Setting[] => {
+    const value = (isMapping(given) ? Object.values(given) : [given]).find((item) => holdsImage('image', item));
+    if (REGISTRY_FIELDS.includes(field) || value === undefined) return [];
+    const path = ['spec', 'registry', field];
+    const meant = nearest(field, REGISTRY_FIELDS) ?? (isMapping(given) ? 'override' : 'default');
+    const why = `spec.registry has no such field. Did you mean spec.registry.${meant}?`;
+    return [
+      {
+        path,
+        key: showPath(path),
+        value,
+        rank: RANK.key,
+        reaches: () => false,
+        whyDead: () => ({ why, recognised: true }),
+      },
+    ];
+  });
 }
 
 /** The key of `spec.config` that the operator reads for a ConfigMap, if any is there. */
@@ -111,4 +138,4 @@ function variableSettings(spec: KnativeSpec): Setting[] {
 }
 
 export const settingsOf = (spec: KnativeSpec): Setting[] =>
-  [overrideSettings, defaultSettings, configSettings, variableSettings].flatMap((read) => read(spec));
+  [overrideSettings, defaultSettings, straySettings, configSettings, variableSettings].flatMap((read) => read(spec));
