@@ -5,7 +5,7 @@ import { child, descend, keyOf, lineage, type Site, textAt } from './site.ts';
 
 const keys = (list: string) => new Set(list.split(' '));
 
-const PROSE = keys('description doc docs documentation help summary message notes expr query');
+const PROSE = keys('description doc docs documentation help summary message notes expr query condition');
 const STRUCTURES = keys(
   'openAPIV3Schema openAPISchema labels matchLabels matchExpressions nodeSelector selector affinity tolerations ' +
     'managedFields ownerReferences imagePullSecrets outputs',

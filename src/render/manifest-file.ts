@@ -20,8 +20,8 @@ const JSON_API_VERSION = /"apiVersion"\s*:\s*"(?:[\w.-]+\/)?v\d/;
 
 /** For text that cannot be parsed: whether it was meant to be a manifest, and does not only hold one further in. */
 export function looksLikeManifest(text: string): boolean {
-  const [, indent, first] = /^( *)(?!---)([^\s#])/m.exec(text) ?? [];
-  if (first === '{' && JSON_API_VERSION.test(text)) return /"kind"\s*:/.test(text);
+  if (JSON_API_VERSION.test(text) && /"kind"\s*:/.test(text)) return true;
+  const indent = /^( *)(?!---)[^\s#]/m.exec(text)?.[1];
   const atTop = [...text.matchAll(API_VERSION)].some(([, own]) => own === '' || own === indent);
   return atTop && /^[\t ]*["']?kind["']? *:/m.test(text);
 }

@@ -56,7 +56,7 @@ export function imageCollision({ images }: Resolution): Problem[] {
     const [first, second] = programs;
     // Of the values that make up a name, one that gives only a registry or a tag has not merged anything.
     const namesProgram = ({ entry, image, to }: Given) =>
-      !image.slot.steps?.some((step) => step.entry === entry) || entry.value.includes(lastSegment(to));
+      !image.slot.steps?.some((step) => step.entry === entry) || entry.value.split(/[^\w.-]/).includes(lastSegment(to));
     return first && second && namesProgram(first) ? [collision(first, second, programs)] : [];
   });
   return uniqueBy(problems, ({ target, image }) => JSON.stringify([target.key, image]));

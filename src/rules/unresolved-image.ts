@@ -1,9 +1,11 @@
+import { ABSENT, ENCRYPTED } from '../gitops/stand-ins.ts';
 import type { Placeholder } from '../images/placeholder.ts';
 import { listsFor } from '../policy/policy.ts';
 import type { ImageRule } from './image-rule.ts';
 
 function explain(image: string, { text }: Placeholder): string {
-  if (text.startsWith('ENC['))
+  if (text === ABSENT) return 'Part of the image is not in this repository, so its registry is unknown. Write it out.';
+  if (text === ENCRYPTED || text.startsWith('ENC['))
     return 'The image is encrypted, so its registry is unknown. Leave image names unencrypted.';
   const unknown = `${image} cannot be judged, because ${text === image ? 'it' : text} is filled in later.`;
   const variable = /^\$[{(]?(\w+)(?:[})]?$|:?[-=])/.exec(text)?.[1];

@@ -208,6 +208,7 @@ finds('text in a ConfigMap', [
   ['a plain list', file('quay.io/acme/a:1', 'quay.io/acme/b:1'), 'quay.io/acme/a:1', 'quay.io/acme/b:1'],
   ["a script's own variables", file('#!/bin/sh', 'IMAGE=$1', 'run --image=${IMAGE} --init-image "quay.io/"$NAME')],
   ["an application's pictures", file('theme:', '  image: mountains', '  logoImage: img/logo.svg')],
+  ["a rule's condition", file('- macro: a', '  condition: evt.dir=< and container.image.repository=docker.io/a/b')],
   ['examples', configMap({ _example: 'image: acme/a:1\n', 'pod.yaml.example': 'image: acme/a:1\n' })],
 ]);
 

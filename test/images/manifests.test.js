@@ -15,6 +15,7 @@ describe('a manifest that cannot be read fails', () => {
     ["beside an application's template", alerts + pod('a', 'x: y: z')],
     ['indented as a whole', pod('a', 'x: y: z').replace(/^/gm, '  ')],
     ['with quoted keys', pod('a', 'x: y: z').replace(/^(\w+):/gm, "'$1':")],
+    ['as JSON with a comment', '// a: b\n{\n  "apiVersion": "v1",\n  "kind": "Pod"\n}\n'],
     ['as JSON on one line', '{"kind":"Pod","apiVersion":"v1","spec":{'],
   ])('%s', async (_, text) => {
     expect((await check(text)).gating).toEqual([expect.stringMatching(/^render-failed a.yaml:/)]);

@@ -90,6 +90,11 @@ describe('a broken kustomization', () => {
     expect(place).toBe('base/web.yaml:9');
   });
 
+  test('that is no YAML still keeps its base from being judged alone', async () => {
+    const { gating } = await checked({ ...layered(), [ROOT]: 'resources:\n  - ../base\n bad: indent\n' });
+    expect(gating).toEqual([`render-failed ${ROOT}:3`]);
+  });
+
   test('with two files is refused, as Kustomize refuses it', async () => {
     const { message } = await failure({ ...layered(), 'base/kustomization.yml': 'resources: []\n' });
     expect(message).toMatch(/both base\/kustomization.yaml and base\/kustomization.yml/);

@@ -191,6 +191,19 @@ describe('Helm values', () => {
   });
 });
 
+test('a collision is blamed on the value that names the program, not on a host that holds its letters', async () => {
+  const image = (part) => `{{ .Values.registry }}/{{ .Values.shared | default .Values.${part}.repository }}:1`;
+  const findings = await findingsOf({
+    '.imagegate.yml': 'targets: [{ chart: app, values: [prod.yaml] }]\n',
+    ...chart('app', {
+      'values.yaml': 'registry: quay.io\nshared: ""\na: { repository: x/a }\nb: { repository: x/b }\n',
+      'templates/pod.yaml': pod('app', image('a'), image('b')),
+    }),
+    'prod.yaml': 'registry: mirror.example.com\nshared: x/a\n',
+  });
+  expect(findings).toMatchObject([{ rule: 'image-collision', file: 'prod.yaml', line: 2 }]);
+});
+
 test("a registry that a chart puts before the user's is pointed out", async () => {
   const [{ message }] = await findingsOf({
     ...MIRROR_POLICY,

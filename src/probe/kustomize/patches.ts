@@ -1,6 +1,6 @@
 import { below, type Locator } from '../../model/place.ts';
 import { isMapping, mappingAt, stringAt, valueAt } from '../../model/resource.ts';
-import { unlessBroken } from '../../render/kustomize/broken.ts';
+import { unlessBroken } from '../../system/broken.ts';
 import type { Written } from '../../render/kustomize/fields.ts';
 import type { InputFile } from '../../render/kustomize/layer.ts';
 import { parseDocuments } from '../../yaml/parse.ts';

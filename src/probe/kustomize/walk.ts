@@ -1,6 +1,6 @@
 import { below } from '../../model/place.ts';
 import { mappingAt, stringAt } from '../../model/resource.ts';
-import { unlessBroken } from '../../render/kustomize/broken.ts';
+import { unlessBroken } from '../../system/broken.ts';
 import { mappingsIn, pathsMatching, type Written } from '../../render/kustomize/fields.ts';
 import type { InputChart, InputFile, Layer } from '../../render/kustomize/layer.ts';
 import { standingIn } from '../../render/kustomize/mount.ts';

@@ -2,7 +2,7 @@ import { stringAt } from '../../model/resource.ts';
 import type { Tree } from '../../model/tree.ts';
 import { childOf } from '../../repo/paths.ts';
 import { parseIn } from '../../yaml/parse.ts';
-import { unlessBroken } from './broken.ts';
+import { unlessBroken } from '../../system/broken.ts';
 import { canonical } from './fields.ts';
 
 const FILE_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];

@@ -5,7 +5,7 @@ import type { Tree } from '../../model/tree.ts';
 import { inside } from '../../repo/paths.ts';
 import { remember, unique } from '../../system/collections.ts';
 import { helmRenderer } from '../helm/renderer.ts';
-import { unlessBroken } from './broken.ts';
+import { unlessBroken } from '../../system/broken.ts';
 import { chartsIn, chartUse } from './charts.ts';
 import { rootKustomization } from './edits.ts';
 import type { Written } from './fields.ts';
@@ -71,11 +71,19 @@ function addReference(direct: Direct, reference: Reference, site: Site, pluginUs
   direct.reads.push(...suppliers(mount, path).filter((supplier) => !isPlainFolder(supplier)), ...(file ? [file] : []));
 }
 
+/** What a kustomization that cannot be parsed seems to list. Its bases must not be judged as if they were deployed. */
+function pathsMentioned(site: Site): Written | undefined {
+  const [file] = kustomizationFiles(site);
+  if (file === undefined) return undefined;
+  const text = site.mount.tree.text(file).replace(/#.*/g, '');
+  return { data: { resources: text.match(/[\w./-]*\w[\w./-]*(?![\w./:-])/g) }, locate: unplaced };
+}
+
 function directInputs(site: Site, read: () => Written | undefined, pluginUser?: string): Direct {
   const names = kustomizationNames(site.dir).flatMap((name) => suppliers(site.mount, name));
   const direct: Direct = { reads: [...names, ...kustomizationFiles(site)], claims: [], folders: [] };
   unlessBroken(() => {
-    const kustomization = read();
+    const kustomization = unlessBroken(read) ?? pathsMentioned(site);
     if (!kustomization) return;
     for (const reference of kustomizationReferences(kustomization.data)) {
       addReference(direct, reference, site, pluginUser);
