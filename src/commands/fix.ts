@@ -6,6 +6,7 @@ import { holdsSecret } from '../repo/source-lines.ts';
 import { plain } from '../report/plain.ts';
 import { counted, showPlace } from '../report/wording.ts';
 import { writeAtomically } from '../system/atomic.ts';
+import { unique } from '../system/collections.ts';
 import { NoVerdict } from '../system/errors.ts';
 import { type Arguments, checkOptions } from './arguments.ts';
 import { print, tell } from './terminal.ts';
@@ -41,7 +42,8 @@ export async function fixCommand(args: Arguments): Promise<number> {
   else write(result);
 
   const verb = dryRun ? 'Would fix' : 'Fixed';
-  for (const finding of result.fixed) tell(`${verb} ${showPlace(finding)}: ${finding.fix?.description}`);
+  const lines = result.fixed.map((finding) => `${verb} ${showPlace(finding)}: ${finding.fix?.description}`);
+  for (const line of unique(lines)) tell(line);
   const left = result.report.findings.filter((finding) => gates(finding, 'error')).length;
   const rest = left > 0 ? ` ${counted(left, 'error')} left with no proven fix: see "imagegate check".` : '';
   tell(`${verb} ${counted(result.fixed.length, 'finding')} in ${counted(result.edited.size, 'file')}.${rest}`);

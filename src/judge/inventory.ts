@@ -1,3 +1,4 @@
+import { optsOutOfVariables } from '../gitops/kinds.ts';
 import { holdsNoImages } from '../images/find.ts';
 import type { ResolvedImage } from '../model/record.ts';
 import type { Rendering } from '../model/render.ts';
@@ -43,7 +44,8 @@ export const reportedTarget = (
 export function unseenKinds({ resources }: Rendering): string[] {
   const custom = resources.filter((resource) => !BUILT_IN_GROUP.test(resource.group) && !holdsNoImages(resource));
   const silent = custom.filter(
-    ({ kind, images, body }) => images.length === 0 && (!body || kind === FLUX_OPERATOR_KIND),
+    ({ kind, images, body }) =>
+      images.length === 0 && (!body || kind === FLUX_OPERATOR_KIND || optsOutOfVariables(body)),
   );
   return unique(silent.map(({ kind, group }) => `${kind}.${group}`));
 }

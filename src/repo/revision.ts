@@ -1,5 +1,5 @@
 import { compareText, unique } from '../system/collections.ts';
-import { RenderError } from '../system/errors.ts';
+import { unlessBroken } from '../system/broken.ts';
 import { isWithin } from './paths.ts';
 import { overlayStore, type Replacement } from './stores.ts';
 import { StoreTree } from './trees.ts';
@@ -37,16 +37,9 @@ export function throughLinks(paths: string[], { tree, links }: Pick<Revision, 't
   return [...known];
 }
 
-export function mentions(tree: StoreTree, file: string, texts: string[]): boolean {
-  try {
-    return (
-      SEARCHED_ENDINGS.some((end) => `/${file}`.endsWith(end)) && texts.some((text) => tree.text(file).includes(text))
-    );
-  } catch (error) {
-    if (error instanceof RenderError) return false;
-    throw error;
-  }
-}
+export const mentions = (tree: StoreTree, file: string, texts: string[]): boolean =>
+  SEARCHED_ENDINGS.some((end) => `/${file}`.endsWith(end)) &&
+  unlessBroken(() => texts.some((text) => tree.text(file).includes(text))) === true;
 
 /** The revision that differs from `head` by `replaced`. */
 export function revise(head: Revision, replaced: Map<string, Replacement>): Revision {

@@ -1,10 +1,9 @@
 import type { Place } from '../model/place.ts';
-import { RenderError } from '../system/errors.ts';
+import { unlessBroken } from '../system/broken.ts';
 import { perText } from '../system/per-text.ts';
 import type { Range } from '../yaml/documents.ts';
 import { endOfLine, offsetOfLine } from '../yaml/lines.ts';
 import { documentRanges } from '../yaml/nodes.ts';
-import { YamlError } from '../yaml/parse.ts';
 import { resourcesIn } from '../yaml/resources.ts';
 import { rootOf } from './repository.ts';
 import { workingFiles } from './trees.ts';
@@ -12,17 +11,9 @@ import { workingFiles } from './trees.ts';
 const SECRET = /\bkind["']?[ \t]*:\s{0,99}["']?Secret\b/;
 
 /** Values files and references mention the kind too. What cannot be parsed is taken for one. */
-function isSecret(text: string, range: Range): boolean {
-  try {
-    return (
-      SECRET.test(text.slice(range.start, range.end)) &&
-      resourcesIn(text, range, 0).some(({ kind }) => kind === 'Secret')
-    );
-  } catch (error) {
-    if (error instanceof YamlError) return true;
-    throw error;
-  }
-}
+const isSecret = (text: string, range: Range): boolean =>
+  SECRET.test(text.slice(range.start, range.end)) &&
+  (unlessBroken(() => resourcesIn(text, range, 0).some(({ kind }) => kind === 'Secret')) ?? true);
 
 const secretRanges = perText((text) =>
   SECRET.test(text) ? documentRanges(text).filter((range) => isSecret(text, range)) : [],
@@ -37,13 +28,8 @@ export const isInSecret = (text: string, offset: number): boolean =>
 export function sourceLines(cwd: string): (place: Place) => string | undefined {
   const tree = workingFiles(rootOf(cwd));
   return ({ file, line }) => {
-    try {
-      const text = tree.text(file);
-      const start = offsetOfLine(text, line);
-      return start === text.length || isInSecret(text, start) ? undefined : text.slice(start, endOfLine(text, start));
-    } catch (error) {
-      if (error instanceof RenderError) return undefined;
-      throw error;
-    }
+    const text = unlessBroken(() => tree.text(file)) ?? '';
+    const start = offsetOfLine(text, line);
+    return start === text.length || isInSecret(text, start) ? undefined : text.slice(start, endOfLine(text, start));
   };
 }

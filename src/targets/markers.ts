@@ -2,11 +2,12 @@ import { GITOPS_MARKERS, mayHoldGitOps } from '../gitops/kinds.ts';
 import { sharedMarkers } from '../overrides/providers.ts';
 import { PathSet } from '../repo/path-set.ts';
 import { type Revision, throughLinks } from '../repo/revision.ts';
-import { RenderError } from '../system/errors.ts';
+import { unlessBroken } from '../system/broken.ts';
 
 const LOCAL_DEPENDENCY = 'file://';
 /** Charts show GitOps objects as examples, in comments and in the templates of their READMEs. */
-const COMMENT_LINE = /^[ \t]*#.*/gm;
+const withoutExamples = (file: string, text: string) =>
+  file.endsWith('.md.gotmpl') ? '' : text.replace(/^[ \t]*#.*/gm, '');
 
 /** One search of the repository for these spares reading its charts and rendering its targets. */
 export const MARKERS = [LOCAL_DEPENDENCY, ...GITOPS_MARKERS, ...sharedMarkers()];
@@ -22,15 +23,11 @@ export interface Marked {
 export async function findMarked({ tree, links, mentioning }: Revision): Promise<Marked> {
   const [gitOps, shared, dependent]: [string[], string[], string[]] = [[], [], []];
   for (const file of await mentioning(MARKERS)) {
-    try {
-      const isManifest = /(^|\/)(Chart|requirements)\.yaml$/.test(file);
-      const text = isManifest || file.endsWith('.md.gotmpl') ? '' : tree.text(file).replace(COMMENT_LINE, '');
-      if (isManifest) dependent.push(file);
-      else if (mayHoldGitOps(text)) gitOps.push(file);
-      else if (sharedMarkers().some((marker) => text.includes(marker))) shared.push(file);
-    } catch (error) {
-      if (!(error instanceof RenderError)) throw error;
-    }
+    const isManifest = /(^|\/)(Chart|requirements)\.yaml$/.test(file);
+    const text = isManifest ? '' : withoutExamples(file, unlessBroken(() => tree.text(file)) ?? '');
+    if (isManifest) dependent.push(file);
+    else if (mayHoldGitOps(text)) gitOps.push(file);
+    else if (sharedMarkers().some((marker) => text.includes(marker))) shared.push(file);
   }
   return {
     hasGitOps: gitOps.length > 0,

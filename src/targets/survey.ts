@@ -4,7 +4,7 @@ import { MANIFEST_FILE } from '../render/manifest-file.ts';
 import { childOf, dirOf, nameOf } from '../repo/paths.ts';
 import type { Revision } from '../repo/revision.ts';
 import { remember } from '../system/collections.ts';
-import { RenderError } from '../system/errors.ts';
+import { unlessBroken } from '../system/broken.ts';
 
 /** What a revision's file names say could be deployed. */
 export interface Survey {
@@ -16,26 +16,21 @@ export interface Survey {
 
 const KUSTOMIZATION_NAMES = new Set(kustomizationNames('.'));
 const NEVER_DEPLOYED = /(?:^|\/)(?:node_modules|\.github\/workflows)\/|(?:^|\/)\.imagegate\.ya?ml$/;
-const CHART_PART = /^(?:(?:templates|charts|crds|ci)\/|(?:Chart|requirements|values[^/]*)\.(?:ya?ml|json)$)/;
+const CHART_PART = /^(?:(?:templates|charts|crds)\/|ci\/.*values|(?:Chart|requirements|values[^/]*)\.(?:ya?ml|json)$)/;
 const CI_VALUES = /^ci\/[^/]+-values\.ya?ml$/;
 
 const ANY_FILE = /\.Files\.Glob \(?(?:printf )?"[*{]/;
 
 /** Tells the files and folders of a chart that its templates may put into what they render, perhaps filled in. */
 function embeddedBy(tree: Tree, chart: string): (name: string) => boolean {
-  try {
-    const templates = tree.filesBelow(childOf(chart, 'templates')).map((file) => tree.text(file));
-    const reading = templates.filter((text) => text.includes('.Files'));
-    if (reading.length === 0) return () => false;
-    if (reading.some((text) => ANY_FILE.test(text))) return () => true;
-    const values = childOf(chart, 'values.yaml');
-    const texts = [...templates, tree.isFile(values) ? tree.text(values) : ''];
-    const words = new Set(texts.flatMap((text) => text.match(/[\w.-]+/g) ?? []));
-    return (name) => words.has(name);
-  } catch (error) {
-    if (error instanceof RenderError) return () => false;
-    throw error;
-  }
+  const templates = tree.filesBelow(childOf(chart, 'templates')).map((file) => tree.text(file));
+  const reading = templates.filter((text) => text.includes('.Files'));
+  if (reading.length === 0) return () => false;
+  if (reading.some((text) => ANY_FILE.test(text))) return () => true;
+  const values = childOf(chart, 'values.yaml');
+  const texts = [...templates, tree.isFile(values) ? tree.text(values) : ''];
+  const words = new Set(texts.flatMap((text) => text.match(/[\w.-]+/g) ?? []));
+  return (name) => words.has(name);
 }
 
 export function survey({ tree, files, links }: Revision, isExcluded: (file: string) => boolean): Survey {
@@ -44,9 +39,9 @@ export function survey({ tree, files, links }: Revision, isExcluded: (file: stri
   const chartAt = (dir: string): string | undefined =>
     chartDirs.has(dir) ? dir : dir === '.' ? undefined : remember(nearest, dir, () => chartAt(dirOf(dir)));
   const below = (chart: string, file: string) => (chart === '.' ? file : file.slice(chart.length + 1));
-  const embedded = new Map<string, (name: string) => boolean>();
+  const embedded = new Map<string, ((name: string) => boolean) | undefined>();
   const isEmbedded = (chart: string, file: string) =>
-    remember(embedded, chart, () => embeddedBy(tree, chart))(below(chart, file).split('/')[0]!);
+    remember(embedded, chart, () => unlessBroken(() => embeddedBy(tree, chart)))?.(below(chart, file).split('/')[0]!);
   // A link to a manifest that is judged anyway would only repeat its findings.
   const repeats = new Set(
     links.filter(
