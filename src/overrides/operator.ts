@@ -1,7 +1,7 @@
 import { type Address, type Path, showPath } from '../model/place.ts';
-import { detailAt, type Problem, type Remedy, type Slot } from '../model/record.ts';
+import { detailAt, type Entry, type Problem, type Remedy, type Slot } from '../model/record.ts';
 import { showResource } from '../model/resource.ts';
-import type { Contribution, Held, Scene } from './override.ts';
+import type { Contribution, Held, Override, Scene } from './override.ts';
 
 /** A chart's values drive the resources in it, so these belong to the release's group. */
 export function groupOf(resource: Held, { deployed }: Scene): string {
@@ -33,6 +33,16 @@ export async function setField(resource: Held, path: Path, value: string | undef
     edits: address && value !== undefined ? [{ ...address, action: 'set', value }] : [],
   };
 }
+
+/** An entry that can reach no image. */
+export const deadOverride = ({ target }: Held, entry: Entry, why: string): Override => ({
+  entry,
+  stage: 'operator',
+  rank: 0,
+  targets: [],
+  rewrite: () => [],
+  judged: { target, idle: { state: 'dead', why } },
+});
 
 /** Says, on its line and among the report's notes, that images were judged by a table that may not be theirs. */
 export function assumption(

@@ -4,7 +4,7 @@ import { showResource } from '../model/resource.ts';
 import type { Target } from '../model/target.ts';
 import type { Policy } from '../policy/policy.ts';
 import { groupBy } from '../system/collections.ts';
-import { type Contribute, entryAt, type Override } from './override.ts';
+import { applySplices, type Contribute, entryAt, type Override } from './override.ts';
 import { expansions, references, type Syntax, type ValueOf } from './variables.ts';
 
 const RANK = { flux: 0, policy: 1, fluxDefault: 2 };
@@ -54,7 +54,7 @@ function fluxOverrides({ target, claimed }: Deployed): Override[] {
 }
 
 /** The policy's `variables` for one variant, whose own go first. */
-export function policyVariables(policy: Policy, variant: string | undefined): Map<string, Definition> {
+function policyVariables(policy: Policy, variant: string | undefined): Map<string, Definition> {
   const definitions = new Map<string, Definition>();
   const define = (variables: Record<string, string>, ...path: string[]) => {
     for (const [name, value] of Object.entries(variables)) {
@@ -65,6 +65,10 @@ export function policyVariables(policy: Policy, variant: string | undefined): Ma
   if (variant !== undefined) define(policy.variants[variant]?.variables ?? {}, 'variants', variant, 'variables');
   return definitions;
 }
+
+/** A field that decides which images there are, such as a version, with the policy's variables put in. */
+export const afterPipeline = (text: string, { variant }: Target, policy: Policy): string =>
+  applySplices(text, expansions(references(text, 'pipeline'), valuesOf(policyVariables(policy, variant))));
 
 /** What Flux and the deployment pipeline put in for placeholders. */
 export const contributeVariables: Contribute = (_resources, { deployed, targets, policy }) => [

@@ -1,18 +1,16 @@
-import type { ResourceType } from '../model/resource.ts';
+import type { Resource, ResourceType } from '../model/resource.ts';
 import { isOperatorOf } from '../policy/operator-schema.ts';
 import type { Policy } from '../policy/policy.ts';
 import { contributePolicyMirrors } from './mirrors/policy.ts';
 import type { Contribute, Contribution, Held, Scene } from './override.ts';
 import { contributeVariables } from './pipeline.ts';
-import { isTigera, isTigeraOperator, OPERATOR_NAME, TIGERA_GROUP } from './tigera/kinds.ts';
-
-type Named = ResourceType & { name?: string };
+import { isTigera, isTigeraOperator, TIGERA_MARKERS } from './tigera/kinds.ts';
 
 interface Provider {
   /** The resources that it reads in place of the general finder. A provider without this always runs. */
   claims?(type: ResourceType, policy: Policy): boolean;
   /** The resources that it reads for the images of other targets. `markers` find their files without parsing. */
-  shared?: { test(resource: Named): boolean; markers: string[] };
+  shared?: { test(resource: Resource): boolean; markers: string[] };
   contribute(resources: Held[], scene: Scene): Contribution[] | Promise<Contribution[]>;
 }
 
@@ -36,7 +34,7 @@ const PROVIDERS: Provider[] = [
     claims: isTigera,
     shared: {
       test: (resource) => isTigera(resource) || isTigeraOperator(resource),
-      markers: [TIGERA_GROUP, OPERATOR_NAME],
+      markers: TIGERA_MARKERS,
     },
     contribute: lazily(() => import('./tigera/provider.ts')),
   },
@@ -55,7 +53,7 @@ export const claims = (type: ResourceType, policy: Policy): boolean =>
   PROVIDERS.some((provider) => provider.claims?.(type, policy));
 
 /** Whether a resource bears on the images of other targets. */
-export const isShared = (resource: Named): boolean => PROVIDERS.some(({ shared }) => shared?.test(resource));
+export const isShared = (resource: Resource): boolean => PROVIDERS.some(({ shared }) => shared?.test(resource));
 
 /** Fixed strings, one of which is in any file that declares a shared resource. */
 export const sharedMarkers = (): string[] => PROVIDERS.flatMap(({ shared }) => shared?.markers ?? []);

@@ -65,6 +65,14 @@ describe('versions', () => {
     expect(report.images.map(({ assumed }) => assumed)).toEqual(Array(9).fill(true));
   });
 
+  test("the policy's variables can give it", async () => {
+    const policy = { '.imagegate.yml': 'variables: { KNATIVE: 1.21.0 }\n' };
+    const spec = { version: '${KNATIVE}', ingress: { kourier: { enabled: true } }, registry: {}, config: {} };
+    const { images, report } = await serving(spec, policy);
+    expect(images).toContain('docker.io/envoyproxy/envoy:v1.36-latest');
+    expect(report.findings).toEqual([]);
+  });
+
   test('manifests need one', async () => {
     const { found } = await serving({ version: undefined, manifests: [{ URL: 'https://example.com/serving.yaml' }] });
     expect(found('render-failed')).toEqual(['error manifests:']);

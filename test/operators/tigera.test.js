@@ -38,6 +38,12 @@ describe('names', () => {
     expect((await install(version, spec)).imageOf('node')).toBe(node);
   });
 
+  test('a field that an Installation does not have is dead', async () => {
+    const { found, said } = await install('1.42.4', { imageRegistry: 'ghcr.io', imagePullSecrets: [{ name: 'a' }] });
+    expect(found('ineffective-override')).toEqual(['error imageRegistry: ghcr.io']);
+    expect(said('ineffective-override')).toContain('Did you mean spec.registry?');
+  });
+
   test('FIPS changes the tags of the images that have such a build', async () => {
     const { components } = await install('1.42.4', { fipsMode: 'Enabled' });
     expect(components.filter((image) => !image.endsWith('-fips'))).toEqual([
@@ -158,13 +164,14 @@ describe('ImageSets', () => {
     expect(report.findings).toEqual([]);
   });
 
-  test('an upgrade of the operator alone gates on the set in another folder', async () => {
+  test.each(['tigera-operator', 'network'])('an upgrade of the Deployment %s alone gates on the set', async (name) => {
+    const named = (version) => operator(version).replace('tigera-operator', name);
     const repo = mirroredRepo({
-      'operator/all.yaml': operator(':v1.42.4'),
+      'operator/all.yaml': named(':v1.42.4'),
       'calico/all.yaml': installation(),
       'pins/set.yaml': imageSet('calico-v3.32.1', LOOKED_UP),
     });
-    repo.commit({ 'operator/all.yaml': operator(':v1.43.0') });
+    repo.commit({ 'operator/all.yaml': named(':v1.43.0') });
     expect((await repo.check(['--base', 'HEAD~1'])).gating).toEqual(['render-failed pins/set.yaml:4']);
   });
 });

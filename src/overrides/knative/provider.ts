@@ -10,6 +10,7 @@ import {
   type Scene,
   wholeName,
 } from '../override.ts';
+import { afterPipeline } from '../pipeline.ts';
 import { readSpec, Refusal, unlessRefused } from '../shape.ts';
 import { NAME_LEFT_TO_FLUX } from '../variables.ts';
 import { minorOf } from '../versions.ts';
@@ -92,7 +93,8 @@ function nameLeftToFlux(resource: Held, { registry }: KnativeSpec): Problem[] {
 }
 
 function contributeOne(resource: Held, scene: Scene): Contribution {
-  const spec = readSpec(specSchema, resource);
+  const written = readSpec(specSchema, resource);
+  const spec = { ...written, version: afterPipeline(written.version, resource.target, scene.policy) };
   const { release, exact } = releaseOf(resource, spec);
   const floating = /^(?:latest)?$/i.test(spec.version);
   const fromUrls = spec.manifests.length + spec.additionalManifests.length > 0;

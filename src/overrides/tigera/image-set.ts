@@ -4,6 +4,7 @@ import type { Problem, Slot } from '../../model/record.ts';
 import { showResource } from '../../model/resource.ts';
 import { groupBy } from '../../system/collections.ts';
 import { nearest } from '../../system/nearest.ts';
+import { deadOverride } from '../operator.ts';
 import { entryAt, type Held, type Override, type Verdict } from '../override.ts';
 import { fields, listOf, readSpec, Refusal, text } from '../shape.ts';
 import type { Component } from './components.ts';
@@ -105,17 +106,9 @@ export function digestOverrides(set: ImageSet, components: Component[], slots: M
 }
 
 /** An ImageSet that no Installation uses, while one runs by tag. */
-export const ignoredImageSet = (resource: Held, wanted: string): Override => ({
-  entry: entryAt('tigera', 'ImageSet', resource.name, resource.locate, ['metadata', 'name']),
-  stage: 'operator',
-  rank: 0,
-  targets: [],
-  rewrite: () => [],
-  judged: {
-    target: resource.target,
-    idle: {
-      state: 'dead',
-      why: `The operator looks for an ImageSet named ${wanted}; it ignores this one and runs by tag.`,
-    },
-  },
-});
+export const ignoredImageSet = (resource: Held, wanted: string): Override =>
+  deadOverride(
+    resource,
+    entryAt('tigera', 'ImageSet', resource.name, resource.locate, ['metadata', 'name']),
+    `The operator looks for an ImageSet named ${wanted}; it ignores this one and runs by tag.`,
+  );

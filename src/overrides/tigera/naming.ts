@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { splitName } from '../../images/name.ts';
 import type { Remedy, Slot } from '../../model/record.ts';
-import { setField } from '../operator.ts';
+import { nearest } from '../../system/nearest.ts';
+import { deadOverride, setField } from '../operator.ts';
 import { entryAt, type Override, type Splice } from '../override.ts';
 import type { Installation, Layer } from './installation.ts';
 import type { Release } from './release.ts';
@@ -58,6 +59,19 @@ export function namingOverrides({ layers }: Installation, release: Release, slot
     }),
   );
 }
+
+const ABOUT_IMAGES = /registry|repository|^image(?!Pull)/i;
+
+/** The API server drops a field that an Installation does not have, such as `imageRegistry`. */
+export const strayOverrides = ({ layers }: Installation): Override[] =>
+  layers.flatMap(({ resource, spec }) =>
+    Object.entries(spec).flatMap(([field, value]) => {
+      if (FIELDS.includes(field as Field) || !ABOUT_IMAGES.test(field) || typeof value !== 'string' || !value)
+        return [];
+      const why = `An Installation has no such field. Did you mean spec.${nearest(field, FIELDS) ?? 'registry'}?`;
+      return deadOverride(resource, entryAt('tigera', `spec.${field}`, value, resource.locate, ['spec', field]), why);
+    }),
+  );
 
 /** Sets `registry`, and `imagePath` too if the wanted name is not below the present path. */
 export async function namingRemedy({ layers }: Installation, compiled: string, wanted?: string): Promise<Remedy> {

@@ -9,7 +9,7 @@ import { type Component, componentsOf } from './components.ts';
 import { chooseImageSet, digestOverrides, ignoredImageSet, lacks, missingKeys } from './image-set.ts';
 import { readInstallation, refuseUnsupported } from './installation.ts';
 import { isTigeraOperator } from './kinds.ts';
-import { namingOverrides, namingRemedy } from './naming.ts';
+import { namingOverrides, namingRemedy, strayOverrides } from './naming.ts';
 import { envOf, runningRelease } from './version.ts';
 
 const SINGLETON_NAMES = ['default', 'tigera-secure'];
@@ -57,6 +57,7 @@ function contributeOne(
   return joined(
     { slots: [...slots.keys()], overrides: namingOverrides(installation, release, [...slots.keys()]) },
     set ? { overrides: digestOverrides(set, components, slots), problems: missingKeys(set, components) } : {},
+    { overrides: strayOverrides(installation) },
     running.doubt,
   );
 }

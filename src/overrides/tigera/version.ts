@@ -2,12 +2,9 @@ import { splitName } from '../../images/name.ts';
 import { listAt, showResource, stringAt } from '../../model/resource.ts';
 import { assumption } from '../operator.ts';
 import type { Contribution, Held, Scene } from '../override.ts';
-import { policyVariables } from '../pipeline.ts';
-import { nearestSeen } from '../../targets/nearness.ts';
-import { substitute } from '../variables.ts';
+import { afterPipeline } from '../pipeline.ts';
+import { containersOf } from './kinds.ts';
 import { Release, type Variant, VERSIONS } from './release.ts';
-
-const CONTAINERS = ['spec', 'template', 'spec', 'containers'];
 
 export interface Running {
   release: Release;
@@ -18,29 +15,18 @@ export interface Running {
 }
 
 export function envOf(operator: Held | undefined, name: string): string | undefined {
-  const variables = listAt(operator?.body, ...CONTAINERS).flatMap((container) => listAt(container, 'env'));
+  const variables = containersOf(operator?.body).flatMap((container) => listAt(container, 'env'));
   return stringAt(
     variables.find((variable) => stringAt(variable, 'name') === name),
     'value',
   );
 }
 
-/** Under a Deployment of another name, the operator is known by its image. */
-function imageOfOperator(base: Held, { deployed }: Scene): string {
-  const slots = deployed
-    .flatMap((part) => part.slots)
-    .filter(({ image }) => /(?:^|\/)tigera\/operator[:@]/.test(image));
-  return nearestSeen(base.target, slots)?.image ?? '';
-}
-
 /** The best evidence first: the operator's tag, then the variable that the chart sets beside a digest. */
 function writtenVersion(base: Held, operator: Held | undefined, scene: Scene): string | undefined {
-  const images = operator
-    ? listAt(operator.body, ...CONTAINERS).map((container) => stringAt(container, 'image') ?? '')
-    : [imageOfOperator(base, scene)];
-  const variables = policyVariables(scene.policy, base.target.variant);
+  const images = containersOf(operator?.body).map((container) => stringAt(container, 'image') ?? '');
   return [...images.map((image) => splitName(image).tag), envOf(operator, 'TIGERA_OPERATOR_INIT_IMAGE_VERSION')]
-    .map((tag) => /^v?(\d+\.\d+\.\d+)/.exec(substitute(tag ?? '', (name) => variables.get(name)?.value))?.[1])
+    .map((tag) => /^v?(\d+\.\d+\.\d+)/.exec(afterPipeline(tag ?? '', base.target, scene.policy))?.[1])
     .find((version) => version !== undefined);
 }
 
