@@ -57,6 +57,11 @@ export function parseEmbedded(text: string, field: Field): unknown {
 export const embeddedMapping = (text: string, field: Field): Mapping =>
   field.holding(parseEmbedded(text, field), field.at).mapping();
 
+/** Where a variable or parameter is given its value. `key` is the field that refers to it. */
+type FilledSpot = Spot & { key?(): Promise<Spot> };
+
+export const spotOfKey = async (spot: FilledSpot): Promise<Spot> => spot.key?.() ?? spot;
+
 /** Locates in an object whose strings were filled in from variables or parameters. */
 export function filledLocator(
   template: unknown,
@@ -69,6 +74,7 @@ export function filledLocator(
     const origin = typeof written === 'string' ? originOf(written, path) : undefined;
     if (origin === undefined) return locate(path, within);
     // Setting such a string would drop its references.
-    return origin === 'partial' ? uneditable(await locate(path, within)) : origin([]);
+    if (origin === 'partial') return uneditable(await locate(path, within));
+    return { ...(await origin([])), key: async () => spotOfKey(await locate(path)) };
   };
 }

@@ -1,4 +1,5 @@
-import type { Deployed, Resolution, ResolvedImage, Slot, Step } from '../model/record.ts';
+import { spotOfKey } from '../gitops/data.ts';
+import type { Deployed, Outcome, Resolution, ResolvedImage, Slot, Step } from '../model/record.ts';
 import type { Target } from '../model/target.ts';
 import type { Tree } from '../model/tree.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -52,6 +53,12 @@ function resolved(slot: Slot, contests: Contest[]): ResolvedImage {
   };
 }
 
+/** An override is judged at its key, even if a variable gives its value. */
+function atKey(outcome: Outcome): Outcome {
+  const { entry } = outcome;
+  return { ...outcome, entry: { ...entry, locate: async () => spotOfKey(await entry.locate()) } };
+}
+
 /** Applies the one override set to every image, and records which entries won, lost or matched nothing. */
 export async function resolveImages(deployed: Deployed[], policy: Policy, tree: Tree): Promise<Resolution> {
   const given = await contributions({ deployed, targets: deployed.map(({ target }) => target), policy, tree });
@@ -61,7 +68,7 @@ export async function resolveImages(deployed: Deployed[], policy: Policy, tree: 
   const contests = new Map(slots.map((slot) => [slot, passThrough(slot, stages.get(slot.target))]));
   return {
     images: [...contests].map(([slot, passed]) => resolved(slot, passed)),
-    outcomes: [...deployed.flatMap(({ outcomes }) => outcomes), ...outcomesOf(overrides, contests)],
+    outcomes: [...deployed.flatMap(({ outcomes }) => outcomes), ...outcomesOf(overrides, contests)].map(atKey),
     problems: given.flatMap((part) => part.problems ?? []),
     notes: unique(given.flatMap((part) => part.notes ?? [])),
   };

@@ -31,6 +31,11 @@ describe("Flux's variables", () => {
     ]);
   });
 
+  test('leave a dead key to be reported on its own line', async () => {
+    const repo = fleetRepo({ ...cluster({ REGISTRY: MIRROR }), ...release({ regsitry: '${REGISTRY}' }) });
+    expect((await repo.check()).gating).toContain(`ineffective-override ${repo.at('apps/app.yaml', 'regsitry')}`);
+  });
+
   test('must be strings', async () => {
     const repo = fleetRepo({ ...cluster({ TAG: 1.2 }), 'apps/app.yaml': pod('app', `${MIRROR}/app:\${TAG}`) });
     expect((await repo.check()).gating).toEqual([`render-failed ${repo.at('cluster/apps.yaml', 'TAG:')}`]);
