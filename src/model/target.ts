@@ -67,6 +67,8 @@ export interface ChartSpec {
   apiVersions?: string[];
   skipTests?: boolean;
   skipHooks?: boolean;
+  /** Every sync is rendered as an install, as Argo CD does. */
+  neverUpgraded?: boolean;
   skipSchema?: boolean;
   postRenderers?: KustomizeEdits[];
   /** Whether post-renderers leave hooks as they are. */

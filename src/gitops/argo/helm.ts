@@ -64,6 +64,7 @@ export async function helmContent(source: Source, from: Folder | RemoteChart): P
     kubeVersion: helm.get('kubeVersion').text(),
     apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
     skipTests: true,
+    neverUpgraded: true,
     skipSchema: helm.get('skipSchemaValidation').flag() || hasStandIns(files),
   };
   return { spec, reads: fromFiles.flatMap(({ reads }) => reads) };
