@@ -22,22 +22,26 @@ export function scratchDir(): string {
   return dir;
 }
 
-/** Writes files, named by relative paths, into a new scratch folder that lasts while `use` runs. */
-export async function withFiles<T>(
-  files: Iterable<[string, string | Uint8Array]>,
-  use: (dir: string) => Promise<T>,
-): Promise<T> {
-  const dir = scratchDir();
+/** Named by relative paths. */
+type Files = Iterable<[string, string | Uint8Array]>;
+
+export function writeFiles(dir: string, files: Files): void {
   const made = new Set([dir]);
+  for (const [name, content] of files) {
+    const file = path.join(dir, name);
+    if (!file.startsWith(dir + path.sep)) throw new Error(`${name} would be written outside its folder`);
+    const parent = path.dirname(file);
+    if (!made.has(parent)) fs.mkdirSync(parent, { recursive: true });
+    made.add(parent);
+    fs.writeFileSync(file, content);
+  }
+}
+
+/** Writes files into a new scratch folder that lasts while `use` runs. */
+export async function withFiles<T>(files: Files, use: (dir: string) => Promise<T>): Promise<T> {
+  const dir = scratchDir();
   try {
-    for (const [name, content] of files) {
-      const file = path.join(dir, name);
-      if (!file.startsWith(dir + path.sep)) throw new Error(`${name} would be written outside its folder`);
-      const parent = path.dirname(file);
-      if (!made.has(parent)) fs.mkdirSync(parent, { recursive: true });
-      made.add(parent);
-      fs.writeFileSync(file, content);
-    }
+    writeFiles(dir, files);
     return await use(dir);
   } finally {
     fs.rmSync(dir, { recursive: true, force: true });

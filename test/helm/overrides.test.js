@@ -15,6 +15,11 @@ const GLOBAL_FIRST = {
   ),
 };
 
+const PRINTS_VALUES = {
+  'templates/all.yaml':
+    'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: all}\ndata: {all: {{ toJson .Values | quote }} }\n',
+};
+
 async function ineffective(repo) {
   const { findings } = (await repo.check()).report;
   expect(findings.filter(({ rule }) => rule === 'render-failed')).toEqual([]);
@@ -42,6 +47,55 @@ describe('a dead key', () => {
     expect(other).toBeUndefined();
     await repo.run(['fix']);
     expect(await repo.check()).toMatchObject({ exit: 0, images: [`${MIRROR}/acme/app:1.0.0`] });
+  });
+
+  test.each([
+    ['a tag that is not nested', {}, `${MIRRORED}tag: v2\n`, 3, 'image.tag'],
+    ['a repository with no host that is not nested', {}, `${MIRRORED}repository: team/app\n`, 3, 'image.repository'],
+    [
+      'misspelt, in a chart that prints all its values',
+      PRINTS_VALUES,
+      `image:\n  regsitry: ${MIRROR}\n`,
+      2,
+      'image.registry',
+    ],
+    [
+      'misspelt, in a chart that is too complex to follow',
+      {
+        'templates/b.yaml': `{{ if false }}{{ index .Values ${'(first (list "a" "b" "c" "d")) '.repeat(12)}}}{{ end }}`,
+      },
+      `image:\n  regsitry: ${MIRROR}\ntool: {image: {registry: ${MIRROR}}}\n`,
+      2,
+      'image.registry',
+    ],
+    [
+      'meant for an empty key, in a block that may be printed whole',
+      { ...GLOBAL_FIRST, 'templates/b.yaml': '{{ if .Values.on }}{{ toYaml .Values.global }}{{ end }}' },
+      `global:\n  imageregistry: ${MIRROR}\n`,
+      2,
+      'global.imageRegistry',
+    ],
+    [
+      'in the wrong case, for a key that only its default shows to be an image',
+      { 'templates/pod.yaml': pod('app', '{{ .Values.imageK8S }}'), 'values.yaml': 'imageK8S: quay.io/a:1\n' },
+      `imagek8s: ${MIRROR}/a:1\n`,
+      1,
+      'imageK8S',
+    ],
+    [
+      'meant for a key whose name says nothing of images',
+      {
+        'templates/pod.yaml': pod('app', '{{ .Values.private.registryUrl }}/a:1'),
+        'values.yaml': 'private: {registryUrl: quay.io}\n',
+      },
+      `private:\n  regsitryUrl: ${MIRROR}\n`,
+      2,
+      'private.registryUrl',
+    ],
+  ])('%s', async (_, files, values, line, meant) => {
+    expect(await ineffective(release(files, values))).toMatchObject([
+      { line, message: expect.stringContaining(`mean ${meant}?`) },
+    ]);
   });
 
   test("with a subchart's name in place of its alias", async () => {
@@ -124,6 +178,24 @@ describe('a dormant key never gates', () => {
     ],
   ])('when %s it', async (_, files) => {
     expect(await places(release(files, `${MIRRORED}tool:\n  image: ${MIRROR}/tool:1\n`))).toEqual([]);
+  });
+
+  test('when a chart prints all its values for a program to read', async () => {
+    const values = `${MIRRORED}images: {registry: ${MIRROR}}\nworker: {image: {registry: ${MIRROR}}}\n`;
+    expect(await places(release(PRINTS_VALUES, values))).toEqual([]);
+  });
+
+  test('in a block that the user named and switched off, in a chart that loops over its values', async () => {
+    const loop = `{{ range $name, $app := .Values }}{{ if $app.enabled }}\n---\n${pod('{{ $name }}', '{{ $app.image.registry }}/w:1')}{{ end }}{{ end }}`;
+    const block = (name, enabled) => `${name}: {enabled: ${enabled}, image: {registry: ${MIRROR}}}\n`;
+    expect(
+      await places(release({ 'templates/b.yaml': loop }, MIRRORED + block('web1', true) + block('web2', false))),
+    ).toEqual([]);
+  });
+
+  test('when its registry or repository holds no images', async () => {
+    const values = `${MIRRORED}git: {repository: github.com/acme/app}\nschemaRegistry: kafka.example.com:8081\n`;
+    expect(await places(release({}, values))).toEqual([]);
   });
 
   test('in a subchart that is switched off', async () => {
@@ -251,4 +323,34 @@ test('the original is rendered when the winning key has no default', async () =>
   const result = await release(files, `shared:\n  image: ${MIRROR}/a:1\n`).check();
   expect(result.report.images.map(({ original }) => original)).toEqual(['quay.io/a:1', 'quay.io/b:1']);
   expect(result.gating).toEqual([`image-collision ${MIRROR}/a:1 prod.yaml:2`]);
+});
+
+test("the original has the registry of a template's fallback, so what stays there is found with no policy", async () => {
+  const names = ['a', 'b', 'c'];
+  const files = {
+    'templates/pod.yaml': pod(
+      'app',
+      ...names.map((name) => `{{ .Values.${name}.registry | default "quay.io" }}/{{ .Values.${name}.repository }}:1`),
+    ),
+    'values.yaml': names.map((name) => `${name}: {repository: acme/${name}}\n`).join(''),
+  };
+  const repo = release(files, `a: {registry: ${MIRROR}}\nb: {registry: ${MIRROR}}\n`, {
+    '.imagegate.yml': 'targets: [{chart: charts/app, values: [prod.yaml]}]\n',
+  });
+  expect((await repo.check()).gating).toEqual([
+    'unreplaced-registry quay.io/acme/c:1 charts/app/templates/pod.yaml:12',
+  ]);
+});
+
+test.each([
+  ['repository', '{{ .Values.global.image.repository }}:1', '/a'],
+  ['registry', '{{ .Values.global.image.registry }}/a:1', ''],
+])("the original has an umbrella chart's own global %s", async (key, image, path) => {
+  const files = {
+    ...dependingOn('app', { name: 'db', repository: 'file://../db' }),
+    'templates/pod.yaml': pod('app', image),
+    'values.yaml': `global: {image: {${key}: gcr.io${path}}}\n`,
+  };
+  const { report } = await release(files, `global: {image: {${key}: ${MIRROR}${path}}}\n`, chart('charts/db')).check();
+  expect(report.images).toContainEqual(expect.objectContaining({ image: `${MIRROR}/a:1`, original: 'gcr.io/a:1' }));
 });

@@ -50,9 +50,9 @@ test('a list that is joined to itself again and again is still followed', async 
   expect(await printed(`{{ $l := list .Values.a }}${doubling}{{ range $l }}{{ .tag }}{{ end }}`)).toEqual(['a.tag']);
 });
 
-test('nothing is claimed of templates whose paths multiply without end', async () => {
+test('templates whose paths multiply without end may print anything', async () => {
   const keys = '(first (list "a" "b" "c" "d")) '.repeat(12);
-  expect(await printed(`{{ index .Values ${keys}}}`)).toBeUndefined();
+  expect(await printed(`{{ index .Values ${keys}}}`)).toEqual(['']);
 });
 
 test('any text can be surveyed, and an action before it still counts', async () => {

@@ -27,6 +27,26 @@ describe('what Helm is given', () => {
     expect((await repo.check()).images).toEqual(['quay.io/acme/app:1.0.0', 'quay.io/hook:1']);
   });
 
+  test('an image that only an upgrade pulls counts, except under Argo CD, which always installs', async () => {
+    const migration = `{{ if .Release.IsUpgrade }}\n${hook('migrate', 'pre-upgrade')}{{ end }}`;
+    const repo = makeRepo(chart('charts/app', { 'templates/migrate.yaml': migration }));
+    expect((await repo.check()).images).toEqual(['quay.io/acme/app:1.0.0', 'quay.io/migrate:1']);
+    repo.commit({ 'app.yaml': application('releaseName: app\n') });
+    expect((await repo.check()).images).toEqual(['quay.io/acme/app:1.0.0']);
+  });
+
+  test('the report says when a chart does not render as an upgrade', async () => {
+    const migration = `{{ if .Release.IsUpgrade }}{{ fail "no" }}\n${hook('migrate', 'pre-upgrade')}{{ end }}`;
+    const { report } = await release({ 'templates/migrate.yaml': migration }, MIRRORED).check();
+    expect(report).toMatchObject({ passed: true, notes: [expect.stringContaining('first install')] });
+  });
+
+  test('a workload in crds/ counts', async () => {
+    const definition = 'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a}\n';
+    const repo = release({ 'crds/a.yaml': `${definition}---\n${pod('webhook', 'quay.io/webhook:1')}` }, MIRRORED);
+    expect((await repo.check()).gating).toEqual(['unreplaced-registry quay.io/webhook:1 charts/app/crds/a.yaml:12']);
+  });
+
   test("later values outrank Flux's targetPath, although Helm ranks --set over files", async () => {
     const spec =
       'valuesFrom:\n  - {kind: ConfigMap, name: v, valuesKey: r, targetPath: image.registry}\n' +
@@ -106,6 +126,30 @@ describe('a chart that does not render', () => {
     const schema = '{"properties": {"image": {"properties": {"registry": {"type": "integer"}}}}}';
     const result = await release({ 'values.schema.json': schema }, MIRRORED).check();
     expect(findingOf(result, 'render-failed').message).toContain('registry');
+  });
+
+  test.each([
+    ['a key that the schema lacks', 'db:\n  image:\n    regsitry: a\n', 3],
+    ['a type that the schema refuses', 'db:\n  image:\n    registry: a\n    tag: 1.20\n', 4],
+    ['a string in place of a mapping', 'replicas: 1\nimage: quay.io/a:1\n', 2],
+    ['an emptied mapping', 'replicas: 1\nimage:\n', 2],
+    ["a boolean in place of a subchart's values", 'replicas: 1\ndb: false\n', 2],
+  ])("%s is placed in the user's values", async (_, values, line) => {
+    const image = {
+      additionalProperties: false,
+      properties: { registry: {}, repository: {}, tag: { type: 'string' } },
+    };
+    const subchart = chart('charts/app/charts/db', { 'values.schema.json': JSON.stringify({ properties: { image } }) });
+    expect((await release({}, values, subchart).check()).gating).toEqual([`render-failed prod.yaml:${line}`]);
+  });
+
+  test('defaults saved as UTF-16 are named as the cause, where Helm refuses them', async () => {
+    const { env } = watchHelm('[ "$1" = template ] && echo "Error: cannot load values.yaml: bad" >&2 && exit 1');
+    const repo = release({ 'values.yaml': Buffer.from('\uFEFFimage: {}\n', 'utf16le') }, MIRRORED);
+    expect(findingOf(await repo.check([], { env }), 'render-failed')).toMatchObject({
+      file: 'charts/app/values.yaml',
+      message: expect.stringContaining('UTF-16'),
+    });
   });
 
   test('a values file that does not exist', async () => {

@@ -87,8 +87,51 @@ describe('a finding lands on the winning values line', () => {
     ['a deleted tag', `${MIRRORED}  tag: null\n`, 'prod.yaml:3'],
     ['a capital in the repository', `${MIRRORED}  repository: acme/App\n`, 'prod.yaml:3'],
     ['a scheme in the registry', 'image:\n  tag: v1\n  registry: https://mirror.example.com\n', 'prod.yaml:3'],
+    ['a slash after the registry', `image:\n  registry: ${MIRROR}/\n`, 'prod.yaml:2'],
+    ['a space after the registry', `image:\n  registry: "${MIRROR} "\n`, 'prod.yaml:2'],
+    ['a tag in the repository', `${MIRRORED}  repository: acme/app:2.0\n`, 'prod.yaml:3'],
+    ['a tag that is a boolean to YAML', `${MIRRORED}  tag: on\n`, 'prod.yaml:3'],
   ])('of %s', async (_, values, place) => {
     expect(await placesOf(release({}, values))).toEqual([place]);
+  });
+
+  test.each([
+    ['a digest that repeats sha256:', `${MIRROR}/a@sha256:{{ .Values.image.sha }}`, `sha: sha256:${'a'.repeat(64)}`],
+    ['a mapping that the chart prints as a string', '{{ .Values.image | quote }}', `repository: ${MIRROR}/a`],
+    ['an account that starts the host', '{{ .Values.image.account }}.ecr.example.com/a:1', 'account: "1234"'],
+    ['a value that the chart puts in lower case', '{{ .Values.image.registry | lower }}/a:1', 'registry: GCR.io'],
+  ])('of %s', async (_, image, line) => {
+    const repo = release({ ...template(image), 'values.yaml': '' }, `image:\n  ${line}\n`);
+    expect(await placesOf(repo)).toEqual(['prod.yaml:2']);
+  });
+
+  test('of a container that has no image', async () => {
+    const deployment =
+      'apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: app}\nspec:\n  selector: {}\n' +
+      '  template:\n    spec:\n      containers: {{ toJson .Values.extra }}\n';
+    const files = { 'templates/deployment.yaml': deployment };
+    expect(await placesOf(release(files, `${MIRRORED}extra:\n  - name: side\n`))).toEqual(['prod.yaml:4']);
+  });
+
+  test('of text beside an expression in a tpl string, which fix changes', async () => {
+    const files = { 'templates/pod.yaml': `${pod('app', APP_IMAGE)}{{ tpl .Values.extra . | indent 4 }}\n` };
+    const extra = (host) => `${MIRRORED}extra: |\n  - name: b\n    image: ${host}/acme/b:{{ .Chart.Version }}\n`;
+    const repo = release(files, extra('quay.io'));
+    expect(await placesOf(repo)).toEqual(['prod.yaml:5']);
+    await repo.run(['fix']);
+    expect(repo.read('prod.yaml')).toBe(extra(MIRROR));
+  });
+
+  test("that import-values copied, which the user's values for the subchart do not reach", async () => {
+    const imports = { 'import-values': [{ child: 'image', parent: 'tool' }] };
+    const files = {
+      ...dependingOn('app', { name: 'db', repository: 'file://../db', ...imports }),
+      ...template('{{ .Values.tool.registry }}/acme/tool:1'),
+    };
+    const repo = release(files, `db:\n  image: {registry: ${MIRROR}}\n`, chart('charts/db'));
+    expect(await placesOf(repo)).toEqual(['charts/db/values.yaml:2']);
+    await repo.run(['fix']);
+    expect(repo.read('prod.yaml')).toContain(`tool:\n  registry: ${MIRROR}\n`);
   });
 });
 
@@ -109,6 +152,14 @@ describe('with no value behind the part, a finding lands', () => {
       description: expect.stringContaining('hard-codes'),
       edits: [],
     });
+  });
+
+  test('on a fallback, and fix sets the key that comes before it', async () => {
+    const images = ['a', 'b'].map((name) => `{{ (.Values.${name}).registry | default "quay.io" }}/acme/${name}:1`);
+    const repo = release(template(...images), `a: {registry: ${MIRROR}}\n`);
+    expect(await placesOf(repo)).toEqual(['charts/app/templates/pod.yaml:10']);
+    await repo.run(['fix']);
+    expect(repo.read('prod.yaml')).toContain(`b:\n  registry: ${MIRROR}\n`);
   });
 
   test("on a library's helper", async () => {

@@ -22,7 +22,7 @@ function assign(image: string, { start, end, setting }: Segment, text: string): 
 }
 
 /** What must stand in a stretch of the name for it to become `wanted`, if changing that stretch is enough. */
-function needed(image: string, wanted: string, { start, end }: Stretch): string | undefined {
+export function needed(image: string, wanted: string, { start, end }: Stretch): string | undefined {
   const [before, after] = [image.slice(0, start), image.slice(end)];
   const fits = wanted.startsWith(before) && wanted.endsWith(after) && wanted.length > before.length + after.length;
   return fits ? wanted.slice(before.length, wanted.length - after.length) : undefined;

@@ -1,9 +1,10 @@
 import { splitName } from '../../images/name.ts';
 import type { Path } from '../../model/place.ts';
 import { valueAt } from '../../model/resource.ts';
-import { findLiteral, isAboutImage, occurrencesIn, templateOf } from './literals.ts';
+import { textOf } from '../../render/helm/chart.ts';
+import { findLiteral, isAboutImage, type Literal, occurrencesIn, templateOf } from './literals.ts';
 import type { Probe } from './probe.ts';
-import { type Role, roleOf } from './roles.ts';
+import { isVersionRole, type Role, roleOf } from './roles.ts';
 import type { Segment } from './segments.ts';
 import type { Sighting } from './trial.ts';
 import { isBlank, parentKey, type Setting } from './values.ts';
@@ -37,6 +38,20 @@ function blanksInTemplate(probe: Probe, { resource }: Sighting): Setting[] {
     );
     return uses.some(isAboutImage);
   });
+}
+
+/** The unset image key for which a template falls back on a literal, as in `.Values.image.registry | default "quay.io"`. */
+export function keyOver(probe: Probe, { resource }: Sighting, { chart, name, offset }: Literal): Path | undefined {
+  const text = textOf(chart, name);
+  const lines = text.slice(text.lastIndexOf('\n', offset) + 1).split('\n', 2);
+  // A literal that is put in a variable is used on the next line.
+  const around = /\$\w+ *:?=/.test(lines[0] ?? '') ? lines.join() : (lines[0] ?? '');
+  if (!/\b(?:default|coalesce|or)\b/.test(around)) return undefined;
+  const prefix = templateOf(probe.release.chart, resource)?.prefix ?? [];
+  return [...around.matchAll(/\.Values\.([\w.)]+)/g)]
+    .map(([, keys = '']) => keys.replaceAll(')', '').split('.'))
+    .map((keys) => (keys[0] === 'global' ? keys : [...prefix, ...keys]))
+    .find((path) => roleOf(path) && !isVersionRole(roleOf(path)) && isBlank(valueAt(probe.values().merged, path)));
 }
 
 /** The key that left out the part of a name at `offset`. Empty values get no marker: one would change which wins. */

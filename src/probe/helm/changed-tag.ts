@@ -4,11 +4,12 @@ import { templateOf } from './literals.ts';
 import { originOf } from './origin.ts';
 import { spotOf } from './overrides.ts';
 import type { Probe } from './probe.ts';
+import { roleOf } from './roles.ts';
 import { metadataSpot } from './trace.ts';
 import type { Sighting } from './trial.ts';
 import { printedForms, type Setting } from './values.ts';
 
-/** A tag, or a part of one, that YAML read as a number and Helm printed as another text. */
+/** A tag, or a part of one, that YAML read as a number or boolean and Helm printed as another text. */
 export interface ChangedTag {
   written: string;
   /** Where its printed form starts in the image's name. */
@@ -24,6 +25,12 @@ const NUMBER = /(?<![\d.a-uw-z])\d+(?:\.\d+)?(?:e\+\d+)?(?![\d.a-z])/gi;
 export async function changedTagOf(probe: Probe, sighting: Sighting): Promise<ChangedTag | undefined> {
   const { repository, tag = '' } = splitName(sighting.found.image);
   const chart = templateOf(probe.release.chart, sighting.resource)?.chart ?? probe.release.chart;
+  // A boolean takes no marker: as text, `false` would switch things on.
+  for (const setting of /^(?:true|false)$/.test(tag) ? probe.values().winners : []) {
+    const spot = String(setting.value) === tag && roleOf(setting.path) === 'tag' ? await spotOf(setting) : undefined;
+    if (spot?.written && spot.written !== tag)
+      return { written: spot.written, offset: repository.length + 1, spot, setting };
+  }
   for (const { 0: printed, index } of tag.matchAll(NUMBER)) {
     const offset = repository.length + 1 + index;
     const origin = () => originOf(probe, sighting, offset);

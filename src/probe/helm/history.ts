@@ -1,10 +1,11 @@
 import { hostLength, parseName } from '../../images/name.ts';
 import type { Slot, Step } from '../../model/record.ts';
-import { uniqueBy } from '../../system/collections.ts';
+import { type Chart, scopesOf, textOf } from '../../render/helm/chart.ts';
+import { remember, uniqueBy } from '../../system/collections.ts';
 import { stemOf } from '../markers.ts';
-import { templateOf } from './literals.ts';
+import { templateOf, templatesOf } from './literals.ts';
 import type { Probe } from './probe.ts';
-import { roleOf } from './roles.ts';
+import { mayBeForImage, roleOf } from './roles.ts';
 import { mayBeIn, replaced, type Segment } from './segments.ts';
 import type { Sighting } from './trial.ts';
 import { isBlank, isInList, parentKey, type Setting, settingsOf } from './values.ts';
@@ -12,6 +13,15 @@ import { isBlank, isInList, parentKey, type Setting, settingsOf } from './values
 function defaultText(probe: Probe, setting: Setting): string | undefined {
   const value = probe.defaultAt(setting.path)?.value;
   return isBlank(value) ? undefined : stemOf(String(value));
+}
+
+/** An umbrella's own value is an override too, but the best that is known where no subchart has a default. */
+function umbrellaText(probe: Probe, { path, layer }: Setting): string | undefined {
+  const own = probe
+    .values()
+    .at(path)
+    .findLast((other) => other.layer.author === 'default' && other.layer !== layer);
+  return isBlank(own?.value) ? undefined : stemOf(String(own?.value));
 }
 
 /** What a chart uses when a key is empty by default: the same part's key beside the image's others, or a global one. */
@@ -24,18 +34,43 @@ function fallbackFor(probe: Probe, { path }: Setting, segments: Segment[]): stri
   return [...beside, ...global].map((peer) => defaultText(probe, peer)).find(Boolean);
 }
 
+const fallbacks = new WeakMap<Probe, boolean>();
+const QUOTED_HOST = /"[\w.-]+\.[a-z]{2,}["/]/;
+
+/** Whether the chart has a registry to fall back on, in its defaults or its templates. */
+function namesRegistry(probe: Probe): boolean {
+  const inLine = (line: string) => /registry|\bhub\b/i.test(line) && QUOTED_HOST.test(line);
+  const inTemplates = (chart: Chart) => templatesOf(chart).some((name) => textOf(chart, name).split('\n').some(inLine));
+  return remember(
+    fallbacks,
+    probe,
+    () =>
+      probe
+        .values()
+        .winners.some(
+          (setting) => roleOf(setting.path) === 'registry' && !probe.isOverride(setting) && !isBlank(setting.value),
+        ) || scopesOf(probe.release.chart).some(({ chart }) => inTemplates(chart)),
+  );
+}
+
 /** The name with one of the user's values taken out. Undefined when the default is not evident. */
 function undo(probe: Probe, name: string, segment: Segment, segments: Segment[], version = ''): string | undefined {
   const { start, end, setting } = segment;
   const role = roleOf(setting.path);
-  const text = defaultText(probe, setting) ?? fallbackFor(probe, setting, segments) ?? (role === 'tag' ? version : '');
+  // The template has reshaped the value, and would reshape the default too.
+  if (/[^/:@v_-]/.test(name.charAt(start - 1))) return undefined;
+  const text =
+    defaultText(probe, setting) ??
+    fallbackFor(probe, setting, segments) ??
+    umbrellaText(probe, setting) ??
+    (role === 'tag' ? version : '');
   if (text) return replaced(name, segment, text);
   if (role === 'tag') return name;
   if (role === 'digest') return name.split('@')[0];
 
   const next = segments.find((other) => other.start === end + 1);
   const repository = (next && defaultText(probe, next.setting)) ?? '';
-  const wasPrepended = hostLength(repository) === 0 || name.startsWith(repository, end + 1);
+  const wasPrepended = hostLength(repository) === 0 ? !namesRegistry(probe) : name.startsWith(repository, end + 1);
   return role === 'registry' && start === 0 && repository && wasPrepended ? name.slice(end + 1) : undefined;
 }
 
@@ -49,7 +84,7 @@ async function originalOf(probe: Probe, sighting: Sighting, segments: Segment[])
     (name, segment) => name && undo(probe, name, segment, segments, version),
     sighting.found.image,
   );
-  if (worked !== undefined) return worked;
+  if (worked !== undefined && (own.length === 0 || parseName(worked).valid)) return worked;
   // A chart that prints its values has this image only when it is set, and then others of the same name tell.
   const alike = [sighting, ...probe.sightings.filter(({ found }) => found.image === sighting.found.image)];
   const rendered = (await probe.withoutOverrides())?.images.filter(({ image }) => parseName(image).valid) ?? [];
@@ -71,7 +106,7 @@ function stepsOf(probe: Probe, image: string, segment: Segment): Step[] {
 const showsUserValue = ({ release }: Probe, image: string): boolean =>
   release.layers
     .flatMap((layer) => (layer.author === 'user' ? settingsOf(layer) : []))
-    .some((setting) => (String(setting.value).includes('/') || roleOf(setting.path)) && mayBeIn(image, setting));
+    .some((setting) => (String(setting.value).includes('/') || mayBeForImage(setting)) && mayBeIn(image, setting));
 
 /** What the user's values did to an image. It costs no render unless there are overrides. */
 export async function historyOf(probe: Probe, sighting: Sighting): Promise<Pick<Slot, 'original' | 'steps'>> {

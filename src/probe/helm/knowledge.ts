@@ -1,8 +1,10 @@
 import type { Path } from '../../model/place.ts';
 import { isMapping, mappingAt, stringAt, valueAt } from '../../model/resource.ts';
-import { scopeAt, scopesOf } from '../../render/helm/chart.ts';
-import { isSecret, keyOf } from '../../render/helm/release.ts';
+import { type Chart, digestOf, scopeAt, scopesOf } from '../../render/helm/chart.ts';
+import { isSecret } from '../../render/helm/release.ts';
 import { schemaOf } from '../../render/helm/schema.ts';
+import { remember } from '../../system/collections.ts';
+import { hashOf } from '../../system/hash.ts';
 import type { Probe } from './probe.ts';
 import { UNKNOWN } from './reads/flow.ts';
 import { type Reads, surveyReads } from './reads/survey.ts';
@@ -14,21 +16,26 @@ import type { Setting } from './values.ts';
  */
 type Reach = 'named' | 'within' | 'anywhere' | 'none';
 
-export async function readsOf(probe: Probe): Promise<Reads | undefined> {
-  const { release } = probe;
-  const compute = async () => {
-    const texts = probe.values().winners.map(({ value }) => String(value));
-    return {
-      reads: surveyReads(
-        release.chart,
-        texts.filter((text) => text.includes('{{')),
-      ),
-    };
-  };
-  return (await release.context.cached(['reads', await keyOf(release)], compute, { secret: isSecret(release) })).reads;
+/** Releases of one chart share a survey, unless their values hold other templates. */
+const surveys = new WeakMap<Chart, Map<string, Promise<Reads>>>();
+
+export function readsOf({ release, values }: Probe): Promise<Reads> {
+  const { chart, context } = release;
+  const texts = values()
+    .winners.map(({ value }) => String(value))
+    .filter((text) => text.includes('{{'));
+  const survey = () =>
+    context.cached(['reads', digestOf(chart), texts], async () => surveyReads(chart, texts), {
+      secret: isSecret(release),
+    });
+  return remember(
+    remember(surveys, chart, () => new Map()),
+    hashOf(texts),
+    survey,
+  );
 }
 
-const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, index) => step === path[index]);
+export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, index) => step === path[index]);
 
 /** A global value is also seen by every subchart below the chart that it is given to. */
 function viewsOf(probe: Probe, path: Path): Path[] {
@@ -89,6 +96,8 @@ export function isDeclared(probe: Probe, { path, layer }: Setting): boolean {
   });
 }
 
-/** Whether the key lies in a block with `enabled: false`. */
-export const isSwitchedOff = (probe: Probe, path: Path): boolean =>
-  path.some((_, index) => index > 0 && valueAt(probe.values().merged, [...path.slice(0, index), 'enabled']) === false);
+/** The outermost block around the key that has `enabled: false`. */
+export const switchedOffBlock = (probe: Probe, path: Path): Path | undefined =>
+  path
+    .map((_, index) => path.slice(0, index))
+    .find((block) => block.length > 0 && valueAt(probe.values().merged, [...block, 'enabled']) === false);

@@ -1,6 +1,6 @@
 import type { Spot } from '../../model/place.ts';
 import type { Scanned } from '../../model/render.ts';
-import { type Chart, scopesOf, templateNamed, textOf } from '../../render/helm/chart.ts';
+import { type Chart, crdFilesOf, scopesOf, templateNamed, textOf } from '../../render/helm/chart.ts';
 import { childOf } from '../../repo/paths.ts';
 import { placeAt } from '../../yaml/locate.ts';
 
@@ -26,7 +26,7 @@ export function spotOfLiteral({ chart, name, offset }: Literal): Spot | undefine
 
 export const templateOf = (root: Chart, resource: Scanned) => templateNamed(root, resource.source ?? '');
 
-function lineBefore({ chart, name, offset }: Literal): string {
+export function lineBefore({ chart, name, offset }: Literal): string {
   const before = textOf(chart, name).slice(Math.max(offset - LONGEST_LINE, 0), offset);
   return before.slice(before.lastIndexOf('\n') + 1);
 }
@@ -55,7 +55,9 @@ export function findLiteral(root: Chart, resource: Scanned, wanted: string): Lit
       name,
     })),
   );
-  for (const { chart, name } of own ? [own, ...shared] : shared) {
+  // Of the documents in a file of crds/, Helm names the source of the first alone.
+  const unnamed = own ? [own] : charts.flatMap((chart) => crdFilesOf(chart).map((name) => ({ chart, name })));
+  for (const { chart, name } of [...unnamed, ...shared]) {
     const found = occurrencesIn(chart, name, wanted);
     if (found.length > 0) return found;
   }

@@ -1,19 +1,28 @@
-import { splitName } from '../../images/name.ts';
+import { hostLength, parseName, splitName } from '../../images/name.ts';
 import type { Path } from '../../model/place.ts';
 import { type Chart, scopeAt } from '../../render/helm/chart.ts';
+import { stemOf } from '../markers.ts';
 import { blankAt } from './blanks.ts';
-import { findLiteral, likeliestForImage, type Literal, occurrencesIn, templateOf } from './literals.ts';
+import {
+  findLiteral,
+  isAboutImage,
+  likeliestForImage,
+  lineBefore,
+  type Literal,
+  occurrencesIn,
+  templateOf,
+} from './literals.ts';
 import type { Probe } from './probe.ts';
 import { roleOf } from './roles.ts';
 import { indexAsPart, type Segment, segmentByText } from './segments.ts';
 import type { Sighting } from './trial.ts';
-import type { Setting } from './values.ts';
+import { isInList, type Setting } from './values.ts';
 
 /** What gave one character of an image's name. */
 export type Origin =
   | { kind: 'value'; setting: Setting }
-  /** The whole name is in a longer text, such as a container written as a string. */
-  | { kind: 'text'; setting: Setting }
+  /** The name, or the `text` of it, is in a longer value, such as a container written as a string or a `tpl` string. */
+  | { kind: 'text'; setting: Setting; text: string }
   /** The part is missing, because this key is empty or not set. */
   | { kind: 'blank'; path: Path }
   | { kind: 'metadata'; chart: Chart; field: 'appVersion' | 'version' }
@@ -57,12 +66,16 @@ function literalAt(probe: Probe, sighting: Sighting, text: string): Origin | und
   const template = templateOf(probe.release.chart, resource);
   const [named, again] = template ? occurrencesIn(template.chart, template.name, `name: ${found.container}`) : [];
   // Helm sorts resources by kind, so the container's name is a better guide than the order.
-  const near = named && !again ? places.toSorted((a, b) => distance(a, named) - distance(b, named))[0] : undefined;
+  const near = named && !again ? nearestTo(named, places) : undefined;
   const literal = near ?? places[alike.indexOf(sighting)] ?? places[0];
   return literal && { kind: 'literal', literal };
 }
 
-const distance = (a: Literal, b: Literal): number => Math.abs(a.offset - b.offset);
+/** What stands before a `- name:` belongs to another container. */
+function nearestTo(name: Literal, places: Literal[]): Literal | undefined {
+  const next = /- +$/.test(lineBefore(name)) ? places.find(({ offset }) => offset > name.offset) : undefined;
+  return next ?? places.toSorted((a, b) => Math.abs(a.offset - name.offset) - Math.abs(b.offset - name.offset))[0];
+}
 
 /** A value that shows in the name although its marker did not: imported from a subchart, cut up, or refused. */
 function valueByText(probe: Probe, { found: { image }, resource }: Sighting, offset: number): Origin | undefined {
@@ -77,7 +90,32 @@ function valueByText(probe: Probe, { found: { image }, resource }: Sighting, off
     .toSorted((a, b) => b.end - b.start - (a.end - a.start) || isOwn(b) - isOwn(a));
   if (segment) return { kind: 'value', setting: segment.setting };
   const setting = probe.values().winners.findLast(({ value }) => image !== '' && String(value).includes(image));
-  return setting && { kind: 'text', setting };
+  return setting && { kind: 'text', setting, text: image };
+}
+
+/** A value that goes through `tpl` holds text of its own between its expressions. */
+function templatedValue(probe: Probe, text = ''): Origin | undefined {
+  const holds = ({ value }: Setting) =>
+    String(value).includes('{{') &&
+    String(value)
+      .split(/\{\{[^{}]*\}\}|[\s"']/)
+      .some((word) => indexAsPart(word, text) >= 0);
+  const setting = probe.values().winners.findLast(holds);
+  return setting && { kind: 'text', setting, text };
+}
+
+/** The value that spoils a name by bringing what the template adds as well: a slash, a tag or `sha256:`. */
+function overfull(probe: Probe, image: string, segments: Segment[], offset: number): Segment | undefined {
+  const name = parseName(image);
+  if (name.valid || name.offset !== offset) return undefined;
+  const { length } = splitName(image).repository;
+  return segments.find(({ start, end, setting }) => {
+    const value = String(setting.value);
+    const tail = value.slice(stemOf(value).length);
+    if (tail !== '' && image.startsWith(tail, end) && offset >= end && offset <= end + tail.length) return true;
+    if (!probe.isOverride(setting)) return false;
+    return (start < length && end > length && offset >= end) || (image[offset - 1] === '@' && start > offset);
+  });
 }
 
 /** Between the parts of a name, the fault is with a part that is missing, else with the one next to it. */
@@ -90,27 +128,41 @@ function originBetween(probe: Probe, sighting: Sighting, segments: Segment[], of
   if (path) return { kind: 'blank', path };
 
   const next = segments.find(({ start }) => start > offset);
-  // Go wraps a value of the wrong type, as in `%!s(float64=1.2)`.
-  const isWrapped = !isNil && image.startsWith('%!', offset);
+  // Go wraps a value of the wrong type, as in `%!s(float64=1.2)` or `map[tag:v1]`.
+  const isWrapped = !isNil && /^(?:%!|map\[)/.test(image.slice(offset));
   const touching = next?.start === offset + 1 ? next : segments.find(({ end }) => end === offset);
   const near = isWrapped ? next : isEdge(offset) ? touching : undefined;
   return near && { kind: 'value', setting: near.setting };
 }
 
+/** A container with no `image` key is found by its name, which a list in the values may give. */
+function containerInValues(probe: Probe, { found }: Sighting): Origin | undefined {
+  if (found.image !== '' || found.parts[0]?.path.at(-1) !== 'name') return undefined;
+  const setting = probe
+    .values()
+    .winners.findLast(({ path, value }) => isInList(path) && path.at(-1) === 'name' && value === found.container);
+  return setting && { kind: 'value', setting };
+}
+
 export async function originOf(probe: Probe, sighting: Sighting, offset: number): Promise<Origin> {
   const { image } = sighting.found;
   const segments = await probe.segmentsOf(sighting, offset);
-  const covering = segments.findLast(covers(offset));
+  const covering = overfull(probe, image, segments, offset) ?? segments.findLast(covers(offset));
   if (covering) return { kind: 'value', setting: covering.setting };
 
   const [whole, ...pieces] = literalTexts(image, segments, Math.min(offset, Math.max(image.length - 1, 0)));
   const literal = (text?: string) => (text === undefined ? undefined : literalAt(probe, sighting, text));
+  // A host on a line about an image, such as a fallback, says more than some value with the same text.
+  const inImageLine = (origin?: Origin) =>
+    origin?.kind === 'literal' && isAboutImage(origin.literal) ? origin : undefined;
   return (
+    containerInValues(probe, sighting) ??
     (whole === image ? literal(whole) : undefined) ??
     originBetween(probe, sighting, segments, offset) ??
     metadataAt(probe, sighting, offset) ??
     literal(whole) ??
+    inImageLine(offset < hostLength(image) ? literal(pieces.at(-1)) : undefined) ??
     valueByText(probe, sighting, offset) ??
-    pieces.map(literal).find(Boolean) ?? { kind: 'unknown' }
+    [whole, ...pieces].map((text) => templatedValue(probe, text) ?? literal(text)).find(Boolean) ?? { kind: 'unknown' }
   );
 }

@@ -5,12 +5,12 @@ import type { Setting } from './values.ts';
 
 const OUTRANKED: Verdict = { state: 'dormant', why: 'Later values take its place.' };
 
-/** What became of each override. The templates are studied only when a marker did not come out. */
+/** What became of each override. The templates are studied only when a marker came out in no image. */
 export async function outcomesOf(probe: Probe): Promise<Outcome[]> {
   const overrides = probe.overrides();
   if (overrides.length === 0) return [];
-  const { used } = await probe.landings();
-  const vanished = overrides.filter((setting) => probe.wins(setting) && !used.has(setting));
+  const { live } = await probe.landings();
+  const vanished = overrides.filter((setting) => probe.wins(setting) && !live.has(setting));
   const verdicts =
     vanished.length === 0 ? undefined : await (await import('./vanished.ts')).judgeVanished(probe, vanished);
 

@@ -14,7 +14,7 @@ import { type Change, runTrial, type Sighting, type Trial } from './trial.ts';
 import { isInList, mergeLayers, type Setting, valuesOf, withoutValue } from './values.ts';
 
 /** Where the markers went. */
-interface Landings {
+export interface Landings {
   /** By sighting, in the order of the name. */
   segments: Map<string, Segment[]>;
   /** The settings that gave a part of an image. */

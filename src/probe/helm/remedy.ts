@@ -1,13 +1,14 @@
-import { joinName, splitName } from '../../images/name.ts';
+import { hostLength, joinName, splitName } from '../../images/name.ts';
 import { type Address, type Edit, showPath } from '../../model/place.ts';
 import type { Remedy } from '../../model/record.ts';
-import { type Assignment, assignmentsFor } from './assignments.ts';
-import { blankBeside } from './blanks.ts';
+import { type Assignment, assignmentsFor, needed } from './assignments.ts';
+import { blankBeside, keyOver } from './blanks.ts';
 import type { ChangedTag } from './changed-tag.ts';
 import { spotOfLiteral } from './literals.ts';
 import { type Origin, originOf } from './origin.ts';
 import { spotOf } from './overrides.ts';
 import type { Probe } from './probe.ts';
+import { roleOf } from './roles.ts';
 import type { Segment } from './segments.ts';
 import type { Sighting } from './trial.ts';
 import { isInList, type Setting } from './values.ts';
@@ -47,9 +48,10 @@ async function adviceFor(origin: Origin, image: string, wanted: string | undefin
     case 'blank':
       return advice(`Set the value ${showPath(origin.path)}${aim}.`);
     case 'text': {
-      const { setting } = origin;
+      const { setting, text: from } = origin;
+      const to = image.startsWith(from) && wanted ? needed(image, wanted, { start: 0, end: from.length }) : undefined;
       const address = setting.layer.secret ? undefined : (await spotOf(setting))?.address;
-      const edits: Edit[] = address && wanted ? [{ ...address, action: 'replace', from: image, to: wanted }] : [];
+      const edits: Edit[] = address && to ? [{ ...address, action: 'replace', from, to }] : [];
       return { advice: `Change the name inside the value ${showPath(setting.path)}${aim}.`, edits };
     }
     case 'metadata':
@@ -97,5 +99,16 @@ export async function remedyFor(
       ? undefined
       : (assignmentsFor(image, wanted, segments) ?? tagAssignment(probe, image, wanted, segments));
   if (assignments?.length) return setValues(probe, assignments);
-  return adviceFor(await originOf(probe, sighting, firstDifference(image, wanted)), image, wanted);
+  const origin = await originOf(probe, sighting, firstDifference(image, wanted));
+  const path = origin.kind === 'literal' && keepsVersion ? keyOver(probe, sighting, origin.literal) : undefined;
+  if (!path) return adviceFor(origin, image, wanted);
+
+  const host = { start: 0, end: hostLength(image) };
+  const value = wanted && host.end > 0 && roleOf(path) === 'registry' ? needed(image, wanted, host) : undefined;
+  const address = (await probe.placeFor(path)).address;
+  if (!value || !address) return adviceFor({ kind: 'blank', path }, image, wanted);
+  return {
+    advice: `Set ${showPath(path)} to ${value} in ${address.file}.`,
+    edits: [{ ...address, action: 'set', value }],
+  };
 }

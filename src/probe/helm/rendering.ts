@@ -27,7 +27,10 @@ async function slotOf(probe: Probe, sighting: Sighting): Promise<Slot> {
     group: `the chart ${probe.release.chart.name}`,
     changedTag: changed?.written,
     ...(await historyOf(probe, sighting)),
-    trace: (offset) => traceImage(probe, sighting, changed && offset >= tagStart ? changed.offset : offset),
+    trace: async (offset) =>
+      changed && offset >= tagStart
+        ? { ...(await traceImage(probe, sighting, changed.offset)), spot: changed.spot }
+        : traceImage(probe, sighting, offset),
     remedy: (wanted) => remedyFor(probe, sighting, wanted, changed),
   };
 }

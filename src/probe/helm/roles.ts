@@ -26,6 +26,10 @@ const BESIDE_IMAGE = new Map<string, Role>([
   ['override', 'image'],
 ]);
 const OTHER_THINGS = /pull|secret|credential|label|annotation/i;
+/** These have registries and repositories too. */
+const NO_IMAGES = new Set(['schema', 'git', 'helm', 'chart', 'npm', 'maven']);
+/** After `registry`, these still mean the registry. */
+const ADDRESSES = new Set(['url', 'host', 'server']);
 const LONGEST_NAME = 1000;
 
 const wordsOf = (key: unknown): string[] =>
@@ -33,11 +37,13 @@ const wordsOf = (key: unknown): string[] =>
     .split(/[^\dA-Za-z]+|(?<=[a-z\d])(?=[A-Z])/)
     .map((word) => word.toLowerCase());
 
+const isAnagram = (a: string, b: string): boolean => [...a].toSorted().join() === [...b].toSorted().join();
+
 /** One slip in a short word, or two in a long one. Swapping two letters is one slip. */
 export function isMisspelling(word: string, of: string): boolean {
   if (word === of || Math.abs(word.length - of.length) > 2 || word.length > LONGEST_NAME) return false;
   const [written, right] = [word.toLowerCase(), of.toLowerCase()];
-  const mayHaveTwo = right.length >= 8 || [...written].toSorted().join() === [...right].toSorted().join();
+  const mayHaveTwo = right.length >= 8 || isAnagram(written, right);
   return distance(written, right) <= (mayHaveTwo ? 2 : 1);
 }
 
@@ -51,12 +57,15 @@ interface Reading {
 /** `keys` are a value's own and its parent's. */
 function readKeys(keys: string[]): Reading {
   const [words, parent] = [wordsOf(keys.at(-1)), wordsOf(keys.at(-2))];
-  const last = words.at(-1) ?? '';
+  const [before = '', final = ''] = [...parent, ...words].slice(-2);
+  const last = before === 'registry' && ADDRESSES.has(final) ? before : final;
   const besideImage = [...words, parent.at(-1) ?? ''].some(isImageWord);
-  if (OTHER_THINGS.test(keys.join())) return { besideImage: false };
+  if (OTHER_THINGS.test(keys.join()) || (!besideImage && NO_IMAGES.has(before))) return { besideImage: false };
 
   const named = ROLES.get(last) ?? ROLES.get(/^image(\w+)$/.exec(last)?.[1] ?? '');
-  const meant = [...ROLES.keys()].find((word) => (besideImage || word.length > 5) && isMisspelling(last, word));
+  const meant = [...ROLES.keys()].find(
+    (word) => (besideImage || word.length > 5 || isAnagram(last, word)) && isMisspelling(last, word),
+  );
   const listed = parent.at(-1) === 'images' || last === 'images' ? 'image' : undefined;
   return {
     role: named ?? (besideImage ? BESIDE_IMAGE.get(last) : undefined) ?? ROLES.get(meant ?? '') ?? listed,
@@ -73,17 +82,24 @@ function readKey(path: Path): Reading {
 
 export const roleOf = (path: Path): Role | undefined => readKey(path).role;
 
-/** Whether someone evidently wrote the value for an image, be its key spelt right or not. */
-export function isForImage({ path, value }: Setting): boolean {
+export const hasHost = (text: string): boolean =>
+  /^[\w-]+(?:\.[\w-]+)*(?:\.[a-z]{2,}|:\d+)(?:\/|$)/.test(text) && hostLength(`${text}/`) > 0;
+
+/** Whether a value could be a part of a name, and its key or its text hints at one. */
+export function mayBeForImage({ path, value }: Setting): boolean {
   if (typeof value !== 'string' && typeof value !== 'number') return false;
   const text = String(value);
   if (text === '' || text.length > LONGEST_NAME || text.includes('://')) return false;
   if (/\s/.test(text) && !(text.includes('{{') && !text.includes('\n'))) return false;
+  return roleOf(path) !== undefined || hasHost(text);
+}
 
-  const { role, besideImage } = readKey(path);
-  const hasHost = /^[\w-]+(?:\.[\w-]+)*(?:\.[a-z]{2,}|:\d+)(?:\/|$)/.test(text) && hostLength(`${text}/`) > 0;
-  if (besideImage) return role !== undefined || (hasHost && text.includes('/'));
-  return (role === 'registry' || role === 'repository') && hasHost;
+/** Whether someone evidently wrote the value for an image, be its key spelt right or not. */
+export function isForImage(setting: Setting): boolean {
+  if (!mayBeForImage(setting)) return false;
+  const [{ role, besideImage }, text] = [readKey(setting.path), String(setting.value)];
+  if (besideImage) return role !== undefined || text.includes('/');
+  return (role === 'registry' || role === 'repository') && hasHost(text);
 }
 
 export const isVersionRole = (role: Role | undefined): boolean => role === 'tag' || role === 'digest';

@@ -33,7 +33,8 @@ export function mayBeIn(image: string, setting: Setting): boolean {
     .slice(Math.max(...[...'/:@'].map((mark) => stem.lastIndexOf(mark))) + 1)
     .replace(/^v(?=\d)/, '');
   if (stem === '' || !(image.includes(lastPart) || stem.endsWith('}}')) || stem.includes('\n')) return false;
-  if (roleOf(path) !== undefined) return true;
+  // A host may start with an account or a region.
+  if (roleOf(path) !== undefined || image.startsWith(`${stem}.`)) return true;
   if (/version$/i.test(String(path.at(-1)))) return image.includes(stem);
   return Number.isInteger(value) ? image.endsWith(`:${stem}`) : indexAsPart(image, stem) >= 0;
 }
@@ -42,7 +43,8 @@ export function mayBeIn(image: string, setting: Setting): boolean {
 export function segmentEndingAt(image: string, end: number, setting: Setting): Segment {
   const stem = stemOf(printedIn(setting, [image]));
   let length = 0;
-  while (length < Math.min(end, stem.length) && image[end - length - 1] === stem[stem.length - length - 1]) length++;
+  const agrees = () => image[end - length - 1]?.toLowerCase() === stem[stem.length - length - 1]?.toLowerCase();
+  while (length < Math.min(end, stem.length) && agrees()) length++;
   return { start: end - length, end, setting };
 }
 

@@ -31,7 +31,7 @@ async function spotOfOrigin(probe: Probe, sighting: Sighting, origin: Origin): P
   switch (origin.kind) {
     case 'value':
     case 'text': {
-      const within = origin.kind === 'text' ? sighting.found.image : undefined;
+      const within = origin.kind === 'text' ? origin.text : undefined;
       return spotOf(origin.setting, within) ?? probe.placeFor(origin.setting.path);
     }
     case 'blank': {

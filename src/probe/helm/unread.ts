@@ -1,14 +1,23 @@
-import { scopeAt, scopesOf } from '../../render/helm/chart.ts';
+import type { Path } from '../../model/place.ts';
+import { type Chart, scopeAt, scopesOf } from '../../render/helm/chart.ts';
 import { withMarker } from '../markers.ts';
-import { isDeclared, isSwitchedOff, reachOf } from './knowledge.ts';
+import { isDeclared, reachOf, startsWith, switchedOffBlock } from './knowledge.ts';
 import type { Meant } from './meant.ts';
 import { spotOf } from './overrides.ts';
-import type { Probe } from './probe.ts';
+import type { Landings, Probe } from './probe.ts';
 import type { Reads } from './reads/survey.ts';
-import { parentKey, type Setting, settingsOf } from './values.ts';
+import { parentKey, pathKey, type Setting, settingsOf } from './values.ts';
 
-/** Whether the templates, in any branch, have no use for a key. `live` are the settings that gave parts of images. */
-export function isUnread(probe: Probe, reads: Reads, setting: Setting, meant: Meant[], live: Setting[]): boolean {
+const isMisspelt = ({ slip }: Meant): boolean => slip === 'spelling' || slip === 'punctuation';
+
+/** A slip that is unlikely to be a name of the user's own: `tag` beside `image`, or all under the chart's name. */
+function isMisplaced({ name }: Chart, path: Path, meant: Meant): boolean {
+  if (meant.slip === 'extra level') return path[0] === name && pathKey(path.slice(1)) === pathKey(meant.path);
+  return meant.slip === 'missing level' && parentKey(path) === pathKey(meant.path.slice(0, -2));
+}
+
+/** Whether the templates, in any branch, have no use for a key. */
+export function isUnread(probe: Probe, reads: Reads, landings: Landings, setting: Setting, meant: Meant[]): boolean {
   const { path } = setting;
   const { chart, prefix } = scopeAt(probe.release.chart, path);
   const reach = reachOf(probe, reads, path);
@@ -18,18 +27,30 @@ export function isUnread(probe: Probe, reads: Reads, setting: Setting, meant: Me
   const liveSlips = meant.filter((each) => each.live);
   // A dependency that could not be had may be the one that reads a global.
   const hasUnseenReader = isGlobal && scopesOf(chart).some((scope) => scope.chart.missing);
-  if (hasUnseenReader && !liveSlips.some(({ slip }) => slip === 'spelling')) return false;
+  if (hasUnseenReader && !liveSlips.some(isMisspelt)) return false;
 
   const beside = (other: Setting) => parentKey(other.path) === parentKey(path);
-  if (isDeclared(probe, setting)) return reach === 'none' && (isGlobal || live.some(beside));
+  if (isDeclared(probe, setting)) return reach === 'none' && (isGlobal || [...landings.live].some(beside));
+
+  const unheardOf = path.slice(prefix.length).some((step) => typeof step === 'string' && !reads.words.includes(step));
+  const isPlainSlip = (each: Meant) => (unheardOf && isMisspelt(each)) || isMisplaced(chart, path, each);
+  if (landings.used.has(setting)) {
+    // A chart that prints all its values shows every marker. Someone who also set the right key meant another.
+    const isUnset = (each: Meant) => probe.values().winnerAt(each.path)?.layer.author !== 'user';
+    const printsAll = reads.whole.some((whole) => pathKey(whole) === pathKey(prefix));
+    return printsAll && liveSlips.filter(isUnset).some(isPlainSlip);
+  }
   if (reach === 'none') return true;
 
-  // Values are passed on whole here. A slip shows in that the right key's marker came out, and this one's did not.
-  const unheardOf = path.slice(prefix.length).some((step) => typeof step === 'string' && !reads.words.includes(step));
+  // Values are passed on whole here, or looped over, and then the user names the blocks.
+  const off = switchedOffBlock(probe, path);
+  if (off)
+    return reach === 'anywhere' && unheardOf && meant.some((each) => isMisspelt(each) && startsWith(each.path, off));
+  // A slip shows in that the right key's marker came out, and this one's did not.
+  if (liveSlips.some(isPlainSlip)) return true;
+  if (!reads.followed) return false;
   if (reach === 'within') return unheardOf && liveSlips.length > 0;
-  // Where a chart loops over its values, the user names the blocks.
-  const mayBeOwnName = isSwitchedOff(probe, path) && meant.length === 0;
-  return liveSlips.length > 0 || (unheardOf && !mayBeOwnName);
+  return unheardOf || liveSlips.length > 0;
 }
 
 /** Whether the value is written under an anchor's own key, and reaches the chart through an alias. */

@@ -1,4 +1,4 @@
-import type { Path } from '../../model/place.ts';
+import { below, type Path } from '../../model/place.ts';
 import { isMapping, valueAt } from '../../model/resource.ts';
 import { type Chart, type Scope, scopesOf } from '../../render/helm/chart.ts';
 import { fileLayer, type Layer } from '../../render/helm/layers.ts';
@@ -84,11 +84,28 @@ function defaultsOf({ chart, prefix }: Scope): Layer[] {
   }
 }
 
+/** What `import-values` copies out of the `layers` so far. The user's values for the subchart are never copied. */
+function importsOf({ chart, prefix }: Scope, layers: Layer[]): Layer[] {
+  return chart.dependencies.flatMap(({ name, alias = name, imports }) =>
+    imports.flatMap(({ child, parent }) =>
+      layers.flatMap((layer) => {
+        const from = [...prefix, alias, ...child];
+        const data = valueAt(withValue({}, layer.prefix, layer.data), from);
+        const locate = layer.locate && below(layer.locate, from.slice(layer.prefix.length));
+        return isMapping(data) ? [{ ...layer, prefix: [...prefix, ...parent], data, locate }] : [];
+      }),
+    ),
+  );
+}
+
 const chartDefaults = new WeakMap<Chart, Layer[]>();
 
 export function valuesOf(release: Release): Values {
   const defaults = remember(chartDefaults, release.chart, () =>
-    scopesOf(release.chart).toReversed().flatMap(defaultsOf),
+    scopesOf(release.chart).reduceRight<Layer[]>((layers, scope) => {
+      const own = defaultsOf(scope);
+      return [...layers, ...importsOf(scope, [...layers, ...own]), ...own];
+    }, []),
   );
   const layers = [...defaults, ...release.layers];
   // `--set a[0]=x` changes a list that the user gave, but replaces one of the chart's.

@@ -1,6 +1,6 @@
 import { deadVerdict } from './dead.ts';
-import { readsOf } from './knowledge.ts';
-import { meantKeys } from './meant.ts';
+import { isDeclared, readsOf } from './knowledge.ts';
+import { type Meant, meantKeys, triedWith } from './meant.ts';
 import type { Probe } from './probe.ts';
 import { findShadowed, type Verdict } from './shadowed.ts';
 import { confirmUnused, feedsAlias, isUnread } from './unread.ts';
@@ -22,34 +22,48 @@ function repeatsDefault(probe: Probe, { path, value, layer }: Setting): boolean 
 
 /** Dead takes two proofs: that no template could read the key, and that a render with it alone marked shows nothing. */
 async function findDead(probe: Probe, suspects: Setting[]): Promise<Map<Setting, Verdict>> {
-  const reads = suspects.length > 0 ? await readsOf(probe) : undefined;
-  if (!reads) return new Map();
-  const landings = await probe.landings();
-  const live = [...landings.live];
+  if (suspects.length === 0) return new Map();
+  const [reads, landings] = await Promise.all([readsOf(probe), probe.landings()]);
   const meantFor = meantKeys(probe, reads, landings.live);
-  const meant = new Map(suspects.map((setting) => [setting, meantFor(setting)]));
-  const unread = suspects.filter((setting) => isUnread(probe, reads, setting, meant.get(setting) ?? [], live));
-  const mayBeUsed = (setting: Setting) => landings.used.has(setting) || !unread.includes(setting);
-  const anchors = await Promise.all(unread.map((setting) => feedsAlias(setting, mayBeUsed)));
-  const dead = await confirmUnused(
-    probe,
-    unread.filter((_, index) => !anchors[index]),
+  const unread = new Map<Setting, Meant[]>();
+  for (const setting of suspects) {
+    const isUnreadWith = (meant: Meant[]) => isUnread(probe, reads, landings, setting, meant);
+    const near = meantFor(setting);
+    const hangsOnTrial = !isUnreadWith(near) && isUnreadWith(near.map((each) => ({ ...each, live: true })));
+    const meant = hangsOnTrial ? await triedWith(probe, setting, near) : near;
+    if (isUnreadWith(meant)) unread.set(setting, meant);
+  }
+
+  const anchors = await Promise.all(
+    [...unread.keys()].map((setting) => feedsAlias(setting, (twin) => !unread.has(twin))),
   );
-  return new Map(dead.map((setting) => [setting, deadVerdict(probe, setting, meant.get(setting) ?? [], live)]));
+  const own = [...unread.keys()].filter((_, index) => !anchors[index]);
+  const printed = own.filter((setting) => landings.used.has(setting));
+  const unused = await confirmUnused(
+    probe,
+    own.filter((setting) => !printed.includes(setting)),
+  );
+  return new Map(
+    [...printed, ...unused].map((setting) => [
+      setting,
+      deadVerdict(probe, setting, unread.get(setting) ?? [], [...landings.live]),
+    ]),
+  );
 }
 
-/** Tells dead, shadowed and dormant apart, for overrides whose marker did not come out. */
-export async function judgeVanished(probe: Probe, vanished: Setting[]): Promise<Map<Setting, Verdict>> {
-  const suspects = vanished.filter((setting) => !repeatsDefault(probe, setting));
+/** Tells dead, shadowed and dormant apart, for overrides whose marker came out in no image. The rest are in use. */
+export async function judgeVanished(probe: Probe, imageless: Setting[]): Promise<Map<Setting, Verdict>> {
+  const { used } = await probe.landings();
+  const suspects = imageless.filter((setting) =>
+    used.has(setting) ? !isDeclared(probe, setting) : !repeatsDefault(probe, setting),
+  );
   const dead = await findDead(probe, suspects);
   const shadowed = await findShadowed(
     probe,
-    suspects.filter((setting) => !dead.has(setting)),
+    suspects.filter((setting) => !dead.has(setting) && !used.has(setting)),
   );
-  return new Map(
-    vanished.map((setting) => [
-      setting,
-      dead.get(setting) ?? shadowed.get(setting) ?? (suspects.includes(setting) ? DORMANT : COPIED),
-    ]),
-  );
+  const idle = imageless
+    .filter((setting) => !used.has(setting))
+    .map((setting) => [setting, suspects.includes(setting) ? DORMANT : COPIED] as const);
+  return new Map([...idle, ...shadowed, ...dead]);
 }

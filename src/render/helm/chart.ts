@@ -40,6 +40,8 @@ export const bytesOf = (chart: Chart, name: string): Buffer => chart.tree.bytes(
 
 export const textOf = (chart: Chart, name: string): string => chart.tree.text(childOf(chart.dir, name));
 
+export const crdFilesOf = (chart: Chart): string[] => chart.files.filter((name) => name.startsWith('crds/'));
+
 export const distinctSubcharts = (chart: Chart): Chart[] => unique(chart.subcharts.map((sub) => sub.chart));
 
 /** The chart and all below it, parents first. */

@@ -1,9 +1,11 @@
-import type { Place } from '../../model/place.ts';
-import { isMapping } from '../../model/resource.ts';
+import { type Path, type Place, placeOf } from '../../model/place.ts';
+import { isMapping, valueAt } from '../../model/resource.ts';
+import { withValue } from '../../probe/helm/values.ts';
 import { childOf } from '../../repo/paths.ts';
 import { RenderError } from '../../system/errors.ts';
-import { scopesOf, templateNamed } from './chart.ts';
-import { fileLayer } from './layers.ts';
+import { encodingOf } from '../../yaml/text.ts';
+import { type Chart, scopesOf, templateNamed } from './chart.ts';
+import { fileLayer, type Layer } from './layers.ts';
 import type { Release } from './release.ts';
 
 /** Shorter values would blank out ordinary words and line numbers. */
@@ -31,21 +33,70 @@ function templatesIn({ chart }: Release, message: string) {
   });
 }
 
-/** Helm's own message, on the line of the template that failed. */
-export function failureOf(release: Release, message: string): RenderError {
+/** The keys that a schema refuses, in the words of Helm 3.19 and later, or of the versions before. */
+function refusedKeys({ chart: root }: Release, message: string): Path[] {
+  let prefix: Path = [];
+  return message.split('\n').flatMap((line) => {
+    const named = scopesOf(root).find((scope) => line === `${scope.prefix.at(-1) ?? root.name}:`);
+    prefix = named?.prefix ?? prefix;
+    const [, pointer, dotted, reason = ''] = /^\s*- (?:at '([^']*)'|(\S+)): (.*)/.exec(line) ?? [];
+    const steps = pointer?.split('/').slice(1) ?? dotted?.split('.').filter((step) => step !== '(root)');
+    const extra = /^additional propert(?:y|ies) '?([^' ]+)/i.exec(reason)?.slice(1) ?? [];
+    if (!steps || /^missing|is required/.test(reason)) return [];
+    return [[...prefix, ...steps.map((step) => (/^\d+$/.test(step) ? Number(step) : step)), ...extra]];
+  });
+}
+
+/** The parents of a key that Helm could not reach, because one of them is no mapping. */
+function parentsInTheWay({ chart }: Release, message: string, prefix: Path = []): Path[] {
+  const subcharts = scopesOf(chart).filter((scope) => message.includes(`type mismatch on ${scope.prefix.at(-1)}:`));
+  const [, keys = ''] = /at <[$\w.]*\.Values\.([\w.]+)>:\s+(?:nil pointer|can't evaluate field)/.exec(message) ?? [];
+  const path = [...prefix, ...keys.split('.')];
+  return [...subcharts.map((scope) => scope.prefix), ...path.slice(1).map((_, index) => path.slice(0, index + 1))];
+}
+
+/** The line of the user's values that Helm's message is about. */
+async function valueAtFault(release: Release, message: string, prefix?: Path): Promise<Place | undefined> {
+  const suspects = [
+    ...refusedKeys(release, message).map((path) => ({ path, fits: (value: unknown) => value !== undefined })),
+    ...parentsInTheWay(release, message, prefix).map((path) => ({
+      path,
+      fits: (value: unknown) => value !== undefined && !isMapping(value),
+    })),
+  ];
+  for (const { path, fits } of suspects) {
+    const valueIn = (layer: Layer) => valueAt(withValue({}, layer.prefix, layer.data), path);
+    const layer = release.layers.findLast((each) => valueIn(each) !== undefined);
+    if (layer?.locate && fits(valueIn(layer))) return placeOf(await layer.locate(path.slice(layer.prefix.length)));
+  }
+  return undefined;
+}
+
+/** Helm gives no file name for defaults that it cannot parse. Reading them here throws an error that has one. */
+function readDefaults({ tree, dir, files, name }: Chart): void {
+  if (!files.includes('values.yaml')) return;
+  const file = childOf(dir, 'values.yaml');
+  fileLayer(tree, file, 'default');
+  if (encodingOf(tree.bytes(file)) === 'utf-8') return;
+  const reason = `The values.yaml of ${name} is saved as UTF-16, which this Helm cannot read. Save it as UTF-8.`;
+  throw new RenderError(reason, tree.foreign ? undefined : { file, line: 1, column: 1 });
+}
+
+/** Helm's own message, on the line of the value or template that failed. */
+export async function failureOf(release: Release, message: string): Promise<RenderError> {
   const templates = templatesIn(release, message);
   const missing = templates[0]?.chart.missing;
   if (missing) return new RenderError(missing.reason, missing.place);
 
-  // Helm gives no file name for defaults that it cannot parse. Reading them here throws an error that has one.
-  for (const { chart } of message.includes('values.yaml') ? scopesOf(release.chart) : []) {
-    if (chart.files.includes('values.yaml')) fileLayer(chart.tree, childOf(chart.dir, 'values.yaml'), 'default');
-  }
+  if (message.includes('cannot load values.yaml')) for (const { chart } of scopesOf(release.chart)) readDefaults(chart);
   const own = templates.find(({ chart }) => !chart.tree.foreign);
   const place: Place | undefined = own && {
     file: childOf(own.chart.dir, own.name),
     line: own.line,
     column: own.column,
   };
-  return new RenderError(withoutSecrets(release, message), place);
+  return new RenderError(
+    withoutSecrets(release, message),
+    (await valueAtFault(release, message, templates[0]?.prefix)) ?? place,
+  );
 }

@@ -13,8 +13,8 @@ export interface Dependency {
   /** The version that the lock file pins. */
   locked?: string;
   repository: string;
-  /** The paths of its values that `import-values` copies into the parent's. */
-  exported: string[][];
+  /** What `import-values` copies from its values into the parent's. */
+  imports: { child: string[]; parent: string[] }[];
   place(): Place;
 }
 
@@ -51,7 +51,10 @@ function dependenciesIn(tree: Tree, file: string, data: Mapping, lockFile: strin
       alias: stringAt(entry, 'alias') || undefined,
       version: textAt(entry, 'version'),
       locked: textAt(pin, 'version') || undefined,
-      exported: listAt(entry, 'import-values').map((each) => (stringAt(each, 'child') ?? `exports.${each}`).split('.')),
+      imports: listAt(entry, 'import-values').map((each) => ({
+        child: (stringAt(each, 'child') ?? `exports.${each}`).split('.'),
+        parent: (stringAt(each, 'parent') ?? '').split('.').filter(Boolean),
+      })),
       place: () => spotIn(file, tree.text(file), 0, ['dependencies', index]),
     };
   });

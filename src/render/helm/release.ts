@@ -3,12 +3,14 @@ import type { RenderContext } from '../../model/render.ts';
 import type { ChartSpec } from '../../model/target.ts';
 import type { Tree } from '../../model/tree.ts';
 import { remember } from '../../system/collections.ts';
+import { RenderError } from '../../system/errors.ts';
 import { hashOf } from '../../system/hash.ts';
-import { type Chart, digestOf, scopesOf } from './chart.ts';
+import { YamlError } from '../../yaml/parse.ts';
+import { type Chart, crdFilesOf, digestOf, scopesOf, textOf } from './chart.ts';
 import { type Layer, readLayers, withoutOutranked } from './layers.ts';
 import { loadChart } from './load.ts';
 import { hasSchema, schemaReachesOutside } from './schema.ts';
-import { stage, type StagedFile } from './stage.ts';
+import { copyOf, type StagedFile } from './stage.ts';
 import { type Command, errorIn, helmIdentity, helmTemplate } from './tool.ts';
 
 /** A chart with all that it is to be rendered with. */
@@ -50,7 +52,13 @@ async function findChart(spec: ChartSpec, context: RenderContext): Promise<Pick<
   return { chart: { ...chart, files: chart.files.filter((name) => name !== 'values.yaml'), complete: false } };
 }
 
-export async function openRelease(spec: ChartSpec, context: RenderContext, includeCrds = false): Promise<Release> {
+/** Helm installs all that is in crds/, whatever its kind. Definitions hold no images, and are slow to print. */
+const hasOthersInCrds = (root: Chart): boolean =>
+  scopesOf(root).some(({ chart }) =>
+    crdFilesOf(chart).some((name) => /^kind: *["']?(?!CustomResourceDefinition)\w/m.test(textOf(chart, name))),
+  );
+
+export async function openRelease(spec: ChartSpec, context: RenderContext, includeCrds?: boolean): Promise<Release> {
   const found = await findChart(spec, context);
   const flags = [
     spec.namespace && `--namespace=${spec.namespace}`,
@@ -58,7 +66,7 @@ export async function openRelease(spec: ChartSpec, context: RenderContext, inclu
     ...(spec.apiVersions ?? []).map((version) => `--api-versions=${version}`),
     spec.skipTests && '--skip-tests',
     spec.skipHooks && '--no-hooks',
-    includeCrds && '--include-crds',
+    (includeCrds ?? hasOthersInCrds(found.chart)) && '--include-crds',
   ];
   return {
     ...found,
@@ -78,7 +86,7 @@ export async function keyOf({ chart, layers, name, flags, skipSchema }: Release)
   return hashOf(['helm', await helmIdentity(), digestOf(chart), given, name, flags, skipSchema]);
 }
 
-async function commandFor({ chart, onDisk, layers, name, flags, skipSchema }: Release): Promise<Command> {
+function commandFor({ chart, layers, name, flags, skipSchema }: Release, dir: string): Command {
   const given = withoutOutranked(layers).map((layer) => layer.given);
   const values = given.filter((each) => 'text' in each).map(({ text }, index): StagedFile => [`${index}.yaml`, text]);
   const schemas = scopesOf(chart)
@@ -86,7 +94,7 @@ async function commandFor({ chart, onDisk, layers, name, flags, skipSchema }: Re
     .filter(hasSchema);
   const unchecked = schemas.some((each) => skipSchema || schemaReachesOutside(each));
   return {
-    files: [...values, ...(onDisk === undefined ? await stage(chart, 'chart') : [])],
+    files: values,
     args: (folder) => [
       ...flags,
       ...(unchecked ? ['--skip-schema-validation'] : []),
@@ -94,14 +102,15 @@ async function commandFor({ chart, onDisk, layers, name, flags, skipSchema }: Re
       ...given.filter((each) => 'flag' in each).map(({ flag }) => flag),
       '--',
       name,
-      onDisk ?? path.join(folder, 'chart'),
+      dir,
     ],
   };
 }
 
 export async function runRelease(release: Release): Promise<string | Refusal> {
-  const { ok, stdout, stderr } = await helmTemplate(() => commandFor(release));
-  return ok ? stdout.toString() : { refused: errorIn(stderr).replaceAll(release.onDisk ?? '\0', release.chart.name) };
+  const dirOf = async () => release.onDisk ?? copyOf(release.chart);
+  const { ok, stdout, stderr } = await helmTemplate(async () => commandFor(release, await dirOf()));
+  return ok ? stdout.toString() : { refused: errorIn(stderr).replaceAll(await dirOf(), release.chart.name) };
 }
 
 /** What `read` makes of the release's output, kept between runs. `purpose` tells one `read` from another. */
@@ -124,3 +133,15 @@ export async function cachedRun<T extends object>(
     return { refused: error.message };
   }
 }
+
+function scan(release: Release, output: string) {
+  try {
+    return { resources: release.context.scan(output) };
+  } catch (error) {
+    if (!(error instanceof YamlError)) throw error;
+    throw new RenderError(`the output of ${release.chart.name} cannot be read: ${error.message}`);
+  }
+}
+
+export const scanRelease = (release: Release, run?: () => Promise<string | Refusal>) =>
+  cachedRun(release, 'scan', (text) => scan(release, text), run);

@@ -6,7 +6,8 @@ export const helmRenderer: Renderer<ChartSpec> = {
   inputs: chartInputs,
   async render(spec, target, context) {
     const { inflate } = await import('./template.ts');
-    const chart = await inflate(spec, context);
+    // A post-renderer is given one output.
+    const chart = await inflate(spec, context, { upgrades: !spec.neverUpgraded && !spec.postRenderers?.length });
     if (!spec.postRenderers?.length) return chart.rendering(target);
     const { postRender } = await import('../kustomize/post-render.ts');
     return postRender(chart, spec, target, context);

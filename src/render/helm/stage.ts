@@ -1,4 +1,7 @@
-import { bytesOf, type Chart, distinctSubcharts, textOf } from './chart.ts';
+import path from 'node:path';
+import { remember } from '../../system/collections.ts';
+import { scratchDir, writeFiles } from '../../system/scratch.ts';
+import { bytesOf, type Chart, digestOf, distinctSubcharts, textOf } from './chart.ts';
 
 export type StagedFile = [string, string | Uint8Array];
 
@@ -14,7 +17,7 @@ async function keptFiles(chart: Chart): Promise<string[]> {
 }
 
 /** A copy of the chart in `folder`, with every dependency in its `charts/`. */
-export async function stage(chart: Chart, folder: string): Promise<StagedFile[]> {
+async function stage(chart: Chart, folder: string): Promise<StagedFile[]> {
   const own = (await keptFiles(chart)).map((name): StagedFile => [`${folder}/${name}`, bytesOf(chart, name)]);
   const below = distinctSubcharts(chart).map(async (sub, index): Promise<StagedFile[]> => {
     const place = `${folder}/charts/${index}`;
@@ -22,3 +25,13 @@ export async function stage(chart: Chart, folder: string): Promise<StagedFile[]>
   });
   return [...own, ...(await Promise.all(below)).flat()];
 }
+
+const copies = new Map<string, Promise<string>>();
+
+/** The folder of the chart's copy, which is written once and serves every render of the run. */
+export const copyOf = (chart: Chart): Promise<string> =>
+  remember(copies, digestOf(chart), async () => {
+    const dir = scratchDir();
+    writeFiles(dir, await stage(chart, 'chart'));
+    return path.join(dir, 'chart');
+  });

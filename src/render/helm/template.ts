@@ -2,11 +2,10 @@ import type { RenderContext, Rendering } from '../../model/render.ts';
 import type { ChartSpec, Target } from '../../model/target.ts';
 import { explainRelease } from '../../probe/helm/rendering.ts';
 import { once, uniqueBy } from '../../system/collections.ts';
-import { RenderError } from '../../system/errors.ts';
-import { YamlError } from '../../yaml/parse.ts';
 import { scopesOf } from './chart.ts';
 import { failureOf } from './failure.ts';
-import { cachedRun, isSecret, keyOf, openRelease, type Release, runRelease } from './release.ts';
+import { isSecret, keyOf, openRelease, type Release, runRelease, scanRelease } from './release.ts';
+import { withUpgrade } from './upgrade.ts';
 
 /** A release that is ready to be rendered, before any post-renderer. */
 export interface Inflated {
@@ -16,15 +15,6 @@ export interface Inflated {
   /** Helm's output. It can hold Secrets, so it is never cached. */
   text(): Promise<string>;
   rendering(target: Target): Promise<Rendering>;
-}
-
-function scan(release: Release, output: string) {
-  try {
-    return { resources: release.context.scan(output) };
-  } catch (error) {
-    if (!(error instanceof YamlError)) throw error;
-    throw new RenderError(`the output of ${release.chart.name} cannot be read: ${error.message}`);
-  }
 }
 
 function remoteCharts(spec: ChartSpec, release: Release): Rendering['charts'] {
@@ -37,7 +27,7 @@ function remoteCharts(spec: ChartSpec, release: Release): Rendering['charts'] {
 export async function inflate(
   spec: ChartSpec,
   context: RenderContext,
-  options: { includeCrds?: boolean } = {},
+  options: { includeCrds?: boolean; upgrades?: boolean } = {},
 ): Promise<Inflated> {
   const release = await openRelease(spec, context, options.includeCrds);
   const output = once(() => runRelease(release));
@@ -46,13 +36,17 @@ export async function inflate(
     secret: isSecret(release),
     async text() {
       const result = await output();
-      if (typeof result !== 'string') throw failureOf(release, result.refused);
+      if (typeof result !== 'string') throw await failureOf(release, result.refused);
       return result;
     },
     async rendering(target) {
-      const result = await cachedRun(release, 'scan', (text) => scan(release, text), output);
-      if ('refused' in result) throw failureOf(release, result.refused);
-      return { ...(await explainRelease(release, target, result.resources)), charts: remoteCharts(spec, release) };
+      const result = await scanRelease(release, output);
+      if ('refused' in result) throw await failureOf(release, result.refused);
+      const installed = {
+        ...(await explainRelease(release, target, result.resources)),
+        charts: remoteCharts(spec, release),
+      };
+      return options.upgrades ? withUpgrade(release, target, installed) : installed;
     },
   };
 }

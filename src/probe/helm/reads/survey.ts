@@ -13,6 +13,8 @@ export interface Reads {
   whole: string[][];
   /** Every field name and string in the templates. */
   words: string[];
+  /** False for a chart that is too complex to follow: it may read any key that `words` can spell. */
+  followed: boolean;
 }
 
 const BUILT_IN = ['Release', 'Chart', 'Files', 'Capabilities', 'Template'];
@@ -30,8 +32,8 @@ function contextOf({ chart, prefix }: Scope): Flow {
 }
 
 const importedPaths = ({ chart, prefix }: Scope): string[][] =>
-  chart.dependencies.flatMap(({ alias, name, exported }) =>
-    exported.map((path) => [...prefix, alias ?? name, ...path]),
+  chart.dependencies.flatMap(({ alias, name, imports }) =>
+    imports.map(({ child }) => [...prefix, alias ?? name, ...child]),
   );
 
 function walk(scopes: Scope[], inValues: string[]): Reads {
@@ -64,15 +66,20 @@ function walk(scopes: Scope[], inValues: string[]): Reads {
     named: [...walker.named.values()],
     whole: [...walker.whole.values(), ...scopes.flatMap(importedPaths)],
     words: [...walker.words],
+    followed: true,
   };
 }
 
-/** `inValues` are the values that hold templates. Undefined for a chart that is too complex to follow. */
-export function surveyReads(chart: Chart, inValues: string[]): Reads | undefined {
+/** `inValues` are the values that hold templates. */
+export function surveyReads(chart: Chart, inValues: string[]): Reads {
   try {
     return walk(scopesOf(chart), inValues);
   } catch (error) {
-    if (error instanceof TooComplex || error instanceof RangeError) return undefined;
-    throw error;
+    if (!(error instanceof TooComplex || error instanceof RangeError)) throw error;
+    const texts = scopesOf(chart).flatMap(({ chart: each }) =>
+      [...templatesOf(each), ...dataFilesOf(each)].map((name) => textOf(each, name)),
+    );
+    const words = [...texts, ...inValues].flatMap((text) => text.match(/(?<=[."`])\w[\w-]*/g) ?? []);
+    return { named: [], whole: scopesOf(chart).map(({ prefix }) => prefix), words: unique(words), followed: false };
   }
 }

@@ -1,0 +1,40 @@
+import type { Rendering } from '../../model/render.ts';
+import type { Target } from '../../model/target.ts';
+import { templatesOf } from '../../probe/helm/literals.ts';
+import { explainRelease } from '../../probe/helm/rendering.ts';
+import { scopesOf, textOf } from './chart.ts';
+import { type Release, scanRelease } from './release.ts';
+
+const ON_UPGRADE = /Release\.IsUpgrade|not \(?[$\w]*\.Release\.IsInstall/;
+
+const mayDiffer = ({ chart: root }: Release): boolean =>
+  scopesOf(root).some(({ chart }) =>
+    templatesOf(chart).some((name) => ON_UPGRADE.test(textOf(chart, name)) && textOf(chart, name).includes('image:')),
+  );
+
+/** Adds the images that only `helm upgrade` pulls, such as a migration's. */
+export async function withUpgrade(release: Release, target: Target, installed: Rendering): Promise<Rendering> {
+  if (!mayDiffer(release)) return installed;
+  const upgrade = { ...release, flags: [...release.flags, '--is-upgrade'] };
+  const result = await scanRelease(upgrade);
+  if ('refused' in result) {
+    return {
+      ...installed,
+      notes: [
+        `The chart ${release.chart.name} does not render as an upgrade, so only the images of its first install were seen.`,
+      ],
+    };
+  }
+  const known = new Set(installed.resources.flatMap(({ images }) => images.map(({ image }) => image)));
+  const isNew = ({ image }: { image: string }) => !known.has(image);
+  if (!result.resources.some(({ images }) => images.some(isNew))) return installed;
+  const added = (await explainRelease(upgrade, target, result.resources)).resources
+    .filter(({ images }) => images.some(isNew))
+    .map((resource) => ({
+      ...resource,
+      body: undefined,
+      images: resource.images.filter(isNew),
+      slots: resource.slots.filter(isNew),
+    }));
+  return { ...installed, resources: [...installed.resources, ...added] };
+}
