@@ -21,6 +21,11 @@ export interface Sighting {
 /** Unless its own name speaks of images, a longer text without any of this names none that could be told apart. */
 const WORTH_READING = /(?:image|img|repository)[\w.-]{0,60}(?:\\?["']?[ \t]*[:=>]| +["']?[\w.-]+[/:])|\/[\w.-]+[:@]\w/i;
 
+/** Besides its image, the fields of a pod's container that say how it runs, and can name no other. */
+const CONTAINER_SETTINGS = new Set(
+  'image ports resources securityContext volumeMounts envFrom livenessProbe readinessProbe startupProbe'.split(' '),
+);
+
 /** Most settings are ruled out here, which keeps the search quick. */
 function mayNameImage({ text: { value }, meaning: { role } }: Setting, scope: Scope): boolean {
   if (role === 'image' || role === 'repository' || scope.ofImages) return value !== '';
@@ -52,7 +57,7 @@ export class Search {
       this.read(new Scope(site, itemsOf(site, below)));
     } else if (isPodContainer(site, this.resource)) {
       this.declare(containerImage(site, this.resource), textAt(site, 'name') ?? keyOf(site), child(site, 'image'));
-      below = below.filter(({ key }) => key !== 'image');
+      below = below.filter(({ key }) => !CONTAINER_SETTINGS.has(String(key)));
     } else if (!isSwitchedOff(site)) {
       this.readMapping(site, below);
     }

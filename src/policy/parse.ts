@@ -1,34 +1,25 @@
 import * as v from 'valibot';
-import { isScalar, parseAllDocuments, visit } from 'yaml';
 import { type Path, showPath } from '../model/place.ts';
 import { isMapping } from '../model/resource.ts';
-import { messageOf, NoVerdict } from '../system/errors.ts';
+import { NoVerdict } from '../system/errors.ts';
 import { nearest } from '../system/nearest.ts';
-import { positionAt } from '../yaml/lines.ts';
+import { YamlError } from '../yaml/error.ts';
 import { spotIn } from '../yaml/locate.ts';
+import { documentRanges } from '../yaml/nodes.ts';
+import { parseStrictly } from '../yaml/strict.ts';
 import type { Policy } from './policy.ts';
 import { policySchema } from './schema.ts';
 
 const TYPE_NAMES: Record<string, string> = { Array: 'a list', Object: 'a mapping', string: 'text' };
 
 function readData(file: string, text: string): unknown {
-  const [document, second] = parseAllDocuments(text, { merge: true, prettyErrors: false }).filter(
-    ({ contents, errors }) => errors.length > 0 || !isScalar(contents) || contents.value !== null,
-  );
-  if (!document) return {};
-  if (second) throw new NoVerdict(`${file}:${positionAt(text, second.range[0]).line}: a policy is one YAML document.`);
-  const [error] = document.errors;
-  if (error) throw new NoVerdict(`${file}:${positionAt(text, error.pos[0]).line}: ${error.message}`);
-  visit(document, {
-    // Every number in a policy is a version or a tag, and `1.20` must not become `1.2`.
-    Scalar(_, node) {
-      if (typeof node.value === 'number') node.value = node.source;
-    },
-  });
   try {
-    return document.toJS();
-  } catch (cause) {
-    throw new NoVerdict(`${file}:1: ${messageOf(cause)}`);
+    const documents = documentRanges(text).map((range) => ({ ...range, data: parseStrictly(text, range) }));
+    const [first, second] = documents.filter(({ data }) => data !== null);
+    if (second) throw new YamlError('a policy is one YAML document', text, second.start);
+    return first?.data ?? {};
+  } catch (error) {
+    throw error instanceof YamlError ? new NoVerdict(`${file}:${error.line}: ${error.message}.`) : error;
   }
 }
 
@@ -74,7 +65,7 @@ function describe(issue: v.BaseIssue<unknown>, path: Path, data: unknown): strin
 
 /** Throws NoVerdict with a line for each mistake. */
 export function parsePolicy(file: string, saved: string): Omit<Policy, 'tree'> {
-  // To the parser a lone carriage return ends no line, so a first comment would swallow the whole policy.
+  // Lines are counted by their line feeds.
   const text = saved.replace(/\r(?!\n)/g, '\n');
   const data = withoutEmptySections(readData(file, text));
   if (Array.isArray(data)) throw new NoVerdict(`${file}:1: the policy must be a mapping, such as "allow: [HOST]".`);

@@ -80,6 +80,7 @@ export function mirrorLayout(resolution: Resolution, policy: Policy): (image: Re
     const declared = mirrors.map((mirror) => rewritten(image, mirror)).find(Boolean);
     if (declared) return declared;
     const around = circles().map(({ keyOf, precedents }) => precedents.get(keyOf(slot)) ?? []);
+    if (around.every(({ length }) => length === 0)) return undefined;
     if (around.flat().some(({ to }) => registryOf(`${to}/x`) === registryOf(image))) return undefined;
     return [byPrecedent, forAnyHost]
       .flatMap((infer) => around.map((precedents) => infer(image, precedents)))

@@ -2,7 +2,7 @@ import { COLLECTION_STYLE, EVENT_ID, getScalarValue, SCALAR_STYLE } from 'js-yam
 import type { MappingEvent, ScalarEvent, SequenceEvent } from 'js-yaml';
 import { isMapping, type Mapping } from '../model/resource.ts';
 import { LIMITS } from '../system/limits.ts';
-import { Fault } from './error.ts';
+import { Fault, UNKNOWN_ALIAS } from './error.ts';
 import type { Events } from './events.ts';
 import { resolvePlain, resolveTagged } from './scalars.ts';
 
@@ -65,8 +65,7 @@ export class Builder {
 
   #alias(name: string, end: number): unknown {
     const anchor = this.#anchors.get(name);
-    // The name is not shown, as it may be an unquoted password.
-    if (!anchor) throw this.#fault('a value starts with *, but no anchor has that name; quote it', end);
+    if (!anchor) throw this.#fault(UNKNOWN_ALIAS, end);
     this.#nodes += anchor.nodes;
     this.#aliased += anchor.nodes;
     if (this.#aliased > LIMITS.aliasedNodes) {

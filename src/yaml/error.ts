@@ -1,5 +1,8 @@
 import { positionAt } from './lines.ts';
 
+/** The name is not shown, as it may be an unquoted password. */
+export const UNKNOWN_ALIAS = 'a value starts with *, but no anchor has that name; quote it';
+
 export class YamlError extends Error {
   readonly line: number;
   readonly column: number;

@@ -41,6 +41,13 @@ describe('what Helm is given', () => {
     expect(report).toMatchObject({ passed: true, notes: [expect.stringContaining('first install')] });
   });
 
+  test("the report says when a post-renderer hides an upgrade's images", async () => {
+    const migration = `{{ if .Release.IsUpgrade }}\n${hook('migrate', 'pre-upgrade')}{{ end }}`;
+    const flux = helmRelease('postRenderers: [{kustomize: {images: [{name: quay.io/acme/app, newTag: v2}]}}]\n');
+    const repo = makeRepo({ ...chart('charts/app', { 'templates/migrate.yaml': migration }), 'flux.yaml': flux });
+    expect((await repo.check()).report.notes).toEqual([expect.stringContaining('behind a post-renderer')]);
+  });
+
   test('a workload in crds/ counts', async () => {
     const definition = 'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a}\n';
     const repo = release({ 'crds/a.yaml': `${definition}---\n${pod('webhook', 'quay.io/webhook:1')}` }, MIRRORED);

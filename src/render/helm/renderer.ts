@@ -6,8 +6,7 @@ export const helmRenderer: Renderer<ChartSpec> = {
   inputs: chartInputs,
   async render(spec, target, context) {
     const { inflate } = await import('./template.ts');
-    // A post-renderer is given one output.
-    const chart = await inflate(spec, context, { upgrades: !spec.neverUpgraded && !spec.postRenderers?.length });
+    const chart = await inflate(spec, context, { upgrades: !spec.neverUpgraded });
     if (!spec.postRenderers?.length) return chart.rendering(target);
     const { postRender } = await import('../kustomize/post-render.ts');
     return postRender(chart, spec, target, context);

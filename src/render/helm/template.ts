@@ -46,7 +46,7 @@ export async function inflate(
         ...(await explainRelease(release, target, result.resources)),
         charts: remoteCharts(spec, release),
       };
-      return options.upgrades ? withUpgrade(release, target, installed) : installed;
+      return options.upgrades ? withUpgrade(release, spec, target, installed) : installed;
     },
   };
 }
