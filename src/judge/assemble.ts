@@ -9,6 +9,7 @@ import { mirrorLayout } from '../rules/mirror-layout.ts';
 import { groupBy } from '../system/collections.ts';
 import { hashOf } from '../system/hash.ts';
 import type { Scopes } from '../targets/scope.ts';
+import { isDiscovered } from '../targets/target.ts';
 import { causeFinder } from './cause.ts';
 import { draftOf, identityOf } from './drafts.ts';
 import { reportedImage, reportedTarget, unseenKinds } from './inventory.ts';
@@ -58,12 +59,17 @@ async function exceptionsToReview(
   });
 }
 
-/** Whether the change edits the target's own files or declaration. Its failure then gates, even if the base failed too. */
-function editedTargets({ head, base }: Scopes, changed: PathSet): (target: Target) => boolean {
+/** Whether the change edits the files or declaration of what failed. That gates, even if the base failed too. */
+function editedFailures({ head, base }: Scopes, changed: PathSet): (target: Target, failure: Draft) => boolean {
   const before = groupBy(base?.judged ?? [], ({ name }) => name);
-  return (target) =>
-    changed.overlaps(head.side.reads(target)) ||
-    !before.get(target.name)?.some(({ spec }) => hashOf(spec) === hashOf(target.spec));
+  return (target, { file }) => {
+    // Loose manifests only share a folder: a broken one hides nothing of its neighbours.
+    if (target.spec.kind === 'manifests' && isDiscovered(target)) return changed.overlaps([file]);
+    return (
+      changed.overlaps(head.side.reads(target)) ||
+      !before.get(target.name)?.some(({ spec }) => hashOf(spec) === hashOf(target.spec))
+    );
+  };
 }
 
 /** Judges both sides, and keeps of them what a verdict needs. */
@@ -75,14 +81,14 @@ export async function assemble(scopes: Scopes, readings: Readings, circumstances
   const examined = await examine(head, readings.head, verify ? ({ image }) => !oldImages.has(image) : undefined);
 
   const findCause = base && commit !== undefined ? causeFinder(head.side, base.side, commit) : undefined;
-  const isEdited = editedTargets(scopes, changed);
+  const isEdited = editedFailures(scopes, changed);
   const wanted = examined.problems.filter(({ rule }) => judging || rule === 'render-failed');
   const drafts = await Promise.all(
     wanted.map(async (problem): Promise<[Target, Draft]> => {
       const draft = await draftOf(problem, head.side.revision.tree, findCause);
       return [
         problem.target,
-        problem.rule === 'render-failed' && isEdited(problem.target) ? { ...draft, alwaysNew: true } : draft,
+        problem.rule === 'render-failed' && isEdited(problem.target, draft) ? { ...draft, alwaysNew: true } : draft,
       ];
     }),
   );
