@@ -85,6 +85,31 @@ test('a broken target gates when it is edited, and not when only the policy is',
   expect((await repo.check(BASE)).gating).toEqual(['render-failed a/templates/pod.yaml:1']);
 });
 
+test('a broken manifest gates when it is edited, and not when its neighbour is', async () => {
+  const broken = pod('a', 'x: y: z');
+  const repo = makeRepo({ 'k8s/a.yaml': broken, 'k8s/b.yaml': pod('b', 'b:1') });
+  repo.commit({ 'k8s/b.yaml': pod('b', 'b:2'), 'k8s/c.yaml': pod('c', 'c:1') });
+  expect(await repo.check(BASE)).toMatchObject({
+    exit: 0,
+    report: { findings: [{ rule: 'render-failed', status: 'existing' }] },
+  });
+  repo.commit({ 'k8s/c.yaml': broken });
+  expect((await repo.check(BASE)).gating).toEqual(['render-failed k8s/c.yaml:8']);
+  repo.commit({ 'k8s/a.yaml': `${broken}# edited\n` });
+  expect((await repo.check(BASE)).gating).toEqual(['render-failed k8s/a.yaml:8']);
+});
+
+test('of the base, a clone needs only the files that a target reads', async () => {
+  const repo = makeRepo({ 'a.png': 'old', 'b.yaml': pod('b', 'b:1') });
+  repo.commit({ 'a.png': 'new', 'b.yaml': pod('b', 'b:2') });
+  const drop = (file) =>
+    fs.rmSync(path.join(repo.dir, '.git/objects', repo.git('rev-parse', `HEAD~1:${file}`).replace(/^../, '$&/')));
+  drop('a.png');
+  expect(await repo.check(BASE)).toMatchObject({ exit: 0, images: ['b:2'] });
+  drop('b.yaml');
+  expect(await repo.check(BASE)).toMatchObject({ exit: 2, stderr: expect.stringContaining('version of b.yaml') });
+});
+
 test('a finding on an unchanged line names the changed line that caused it', async () => {
   const repo = makeRepo({
     ...MIRROR_POLICY,

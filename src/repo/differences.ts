@@ -8,15 +8,15 @@ const ABSENT_MODE = '000000';
 /** Blobs are read when first needed, this many to a git process. */
 const BATCH = 200;
 
-function readBlobs(root: string, ids: string[]): Buffer[] {
+/** Undefined for one that the clone lacks, which matters only if a target reads it. */
+function readBlobs(root: string, ids: string[]): (Buffer | undefined)[] {
   const output = gitSync(root, ['cat-file', '--batch'], `${ids.join('\n')}\n`);
   let offset = 0;
-  return ids.map((id) => {
+  return ids.map(() => {
     const start = output.indexOf('\n', offset) + 1;
     const [, type, size] = output.toString('latin1', offset, start - 1).split(' ');
-    if (type !== 'blob') throw new NoVerdict(`The clone lacks object ${id} of the base. Fetch it without a filter.`);
-    offset = start + Number(size) + 1;
-    return output.subarray(start, offset - 1);
+    offset = type === 'blob' ? start + Number(size) + 1 : start;
+    return type === 'blob' ? output.subarray(start, offset - 1) : undefined;
   });
 }
 
@@ -25,7 +25,7 @@ export async function differencesFrom(root: string, commit: string): Promise<Map
   const options = ['--raw', '-z', '--no-renames', '--no-abbrev', '--no-relative', '--ignore-submodules=dirty'];
   const fields = (await git(root, ['diff', ...options, commit, '--'])).split('\0');
   const differences = new Map<string, Replacement>();
-  let batch: { ids: string[]; blobs(): Buffer[] } | undefined;
+  let batch: { ids: string[]; blobs(): (Buffer | undefined)[] } | undefined;
   for (let index = 0; index + 1 < fields.length; index += 2) {
     const [mode, , id] = fields[index]!.slice(1).split(' ');
     const file = fields[index + 1]!;
@@ -38,7 +38,12 @@ export async function differencesFrom(root: string, commit: string): Promise<Map
       batch = { ids, blobs: once(() => readBlobs(root, ids)) };
     }
     const [{ blobs }, position] = [batch, batch.ids.push(id!) - 1];
-    differences.set(file, { kind: mode === LINK_MODE ? 'link' : 'file', read: () => blobs()[position]! });
+    const read = () => {
+      const blob = blobs()[position];
+      if (!blob) throw new NoVerdict(`The clone lacks the base's version of ${file}. Fetch it without a filter.`);
+      return blob;
+    };
+    differences.set(file, { kind: mode === LINK_MODE ? 'link' : 'file', read });
   }
   return differences;
 }
