@@ -14,12 +14,15 @@ const DIGEST_LENGTHS = new Map([
   ['sha512', 128],
 ]);
 
+const UNFILLED = 'looks like a placeholder that nothing has filled in';
+
 /** Mistakes that have a better explanation than the first character that breaks the grammar. */
 const KNOWN_MISTAKES: [RegExp, (text: string) => string][] = [
   [/^$/, () => 'it is empty'],
   [/^!!(?:map|seq|bool|float)\b/, () => 'YAML reads it as a mapping, list, number or boolean, and it must be a string'],
   [/<no value>|%!\w\(<nil>\)|<nil>/, (text) => `a template printed ${text} for a value that is not set`],
   [/%!\w?\((?:[^()]*\))?/, (text) => `a template printed ${text} for a value that is not a string; quote the value`],
+  [/<<?[\w -]+>>?|@[A-Z_]+@|%[A-Z_]+%|#\{[\w.]+\}#?/, (text) => `${text} ${UNFILLED}`],
   [/map\[/, () => 'a template printed a whole mapping where it needs one string'],
   [/^[a-z][a-z\d+.-]*:\/\//, (text) => `it starts with the scheme ${text}, and an image name has none`],
   [/\r?\n$/, () => 'it ends in a line break; write a block scalar as |- or >-'],
@@ -47,6 +50,7 @@ function hostFault(host: string): Fault | undefined {
 const PATH_MISTAKES: [RegExp, (text: string) => string][] = [
   [/^\/|(?<=\/)\//, () => 'it has two slashes in a row, so a part of its path is empty'],
   [/(?<=\/)$/, () => 'it ends in a slash, with no image name after it'],
+  [/(?<!\w)(?=[A-Z\d]*_)_*[A-Z][A-Z\d_]*(?!\w)/, (text) => `${text} has upper-case letters, and ${UNFILLED}`],
   [/[A-Z]/, () => 'its repository has upper-case letters'],
   [/[^a-z\d._/-]/, (text) => `its repository contains "${text}"`],
   [/(?<=^|\/)[._-]/, (text) => `a part of its repository starts with "${text}"`],
