@@ -5,6 +5,7 @@ import type { CheckOptions } from './model/options.ts';
 import type { Report } from './model/report.ts';
 import { NoVerdict } from './system/errors.ts';
 import { hashOf } from './system/hash.ts';
+import { templateNotes } from './targets/passed-over.ts';
 import { renderTouched } from './targets/scope.ts';
 import { openSides } from './targets/sides.ts';
 
@@ -29,7 +30,7 @@ export async function inspect(options: CheckOptions): Promise<Inspection> {
     whole,
     verify: verify && judging,
     judging,
-    notes,
+    notes: [...notes, ...templateNotes(scopes, paths)],
   });
   const report = conclude(judgement, failOn);
 

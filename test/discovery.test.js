@@ -99,6 +99,35 @@ test('a chart that needs values is judged by its ci values, and fails without an
   }).check();
   expect([gating, images]).toEqual([['render-failed b/templates/pod.yaml:8'], ['a:1']]);
   expect(report.notes).toEqual([expect.stringContaining('a needs values')]);
+  expect(report.findings[0].message).toContain('put them in its ci/test-values.yaml');
+});
+
+test("the manifests of vendored Go modules are not the repository's own", async () => {
+  const { images } = await makeRepo({
+    'go/vendor/modules.txt': '# k8s.io/api v0.1.0\n',
+    'go/vendor/k8s.io/api/testdata/a.yaml': pod('a', 'module:1'),
+    'go/vendor/deploy/b.yaml': pod('b', 'beside:1'),
+    'vendor/example.com/c.yaml': pod('c', 'vendored:1'),
+  }).check();
+  expect(images).toEqual(['beside:1', 'vendored:1']);
+});
+
+test('templates that their file names keep from discovery are named, if they hold images', async () => {
+  const template = pod('a', '{{ image }}');
+  const repo = makeRepo({
+    '.imagegate.yml': 'exclude: [old/**]\n',
+    ...chart('app', { 'templates/more.yaml.tpl': pod('m', 'm:1') }),
+    'roles/a.yml.j2': template,
+    'roles/b.yaml.template': template,
+    'roles/namespace.yml.j2': 'apiVersion: v1\nkind: Namespace\n',
+    'roles/compose.yml.j2': 'services:\n  a:\n    image: a:1\n',
+    'old/c.yml.j2': template,
+  });
+  const notes = async (...args) => (await repo.check(args)).report.notes;
+  expect(await notes()).toEqual([expect.stringContaining('not judged: roles/a.yml.j2, roles/b.yaml.template.')]);
+  expect(await notes('app')).toEqual([]);
+  repo.commit({ 'roles/a.yml.j2': pod('a', 'a:2'), 'roles/b.yaml.template': null });
+  expect(await notes('--base', 'HEAD~1')).toEqual([expect.stringContaining('not judged: roles/a.yml.j2.')]);
 });
 
 test('a path narrows the check to the targets that read it, even if git ignores it', async () => {

@@ -40,14 +40,22 @@ function whatFailed(target: Target): string {
   return `${target.name === '.' ? 'The root folder' : target.name} could not be rendered`;
 }
 
+/** Nobody chose the defaults of a discovered chart, so its own complaint does not tell what to do. */
+function adviceOn(error: RenderError, target: Target): string {
+  const { spec } = target;
+  if (!isDiscovered(target) || spec.kind !== 'chart' || spec.values.length > 0 || !asksForValue(error)) return '';
+  const stop = /[.!?]$/.test(error.message) ? '' : '.';
+  return `${stop} If the chart needs values, put them in its ci/test-values.yaml, or under "targets" in the policy.`;
+}
+
 /** What could not be rendered, or was rendered without something that could set an image. */
 export function failuresOf(target: Target, { failures = [] }: Rendering, tree: Tree): Problem[] {
   const failed = failures.map((error): Problem => ({
     rule: 'render-failed',
-    message: `${whatFailed(target)}, so its images were not checked. ${error.message}`,
+    message: `${whatFailed(target)}, so its images were not checked. ${error.message}${adviceOn(error, target)}`,
     target,
     subject: target.name,
-    detail: async () => ({ spot: await placeOfFailure(error, target, tree), related: [] }),
+    detail: async () => ({ spot: await placeOfFailure(error, target, tree), related: [], remedy: error.remedy }),
   }));
   const gaps = (target.gaps ?? []).map(({ reference, message, at }): Problem => ({
     rule: 'unresolved-image',

@@ -40,6 +40,9 @@ export const manifestCandidates = (files: string[]): Candidate[] =>
     paths,
   }));
 
+export const isExcluded = ({ policies }: Side, file: string): boolean =>
+  policies.every(({ exclude }) => exclude.some((pattern) => matchesPath(file, pattern)));
+
 /** What is deployed as far as that shows without rendering. Whatever another target builds on is left out. */
 export function discover(side: Side): Discovery {
   const { input } = side.revision;
@@ -50,9 +53,7 @@ export function discover(side: Side): Discovery {
       built: [],
     };
   }
-  const isExcluded = (file: string) =>
-    side.policies.every(({ exclude }) => exclude.some((pattern) => matchesPath(file, pattern)));
-  const { charts, kustomizations, manifests } = survey(side.revision, isExcluded);
+  const { charts, kustomizations, manifests } = survey(side.revision, (file) => isExcluded(side, file));
   const declared = declaredTargets(side.policies, side.revision.tree);
   const candidates = [
     ...uniqueBy(kustomizations, dirOf).map(kustomizationCandidate),

@@ -1,8 +1,16 @@
 import { POLICY_FILES } from '../policy/load.ts';
-import { MANIFEST_FILE } from '../render/manifest-file.ts';
+import { looksLikeManifest, MANIFEST_FILE } from '../render/manifest-file.ts';
+import { PathSet } from '../repo/path-set.ts';
 import { dirOf, isWithin } from '../repo/paths.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Revision } from '../repo/revision.ts';
+import { unlessBroken } from '../system/broken.ts';
+import { isExcluded } from './discover.ts';
+import type { Scopes } from './scope.ts';
+
+const TEMPLATE_FILE = /\.(?:j2|jinja2?|(?:go)?tmpl|(?:tf)?tpl|templ(?:ate)?|erb|envsubst|ya?ml\.in)$/;
+const NAMES_IMAGE = /image["']? *:/i;
+const MAX_NAMED = 3;
 
 export async function sparseNotes(repository: Repository): Promise<string[]> {
   const { length } = (await repository.listing()).absent.filter((file) => MANIFEST_FILE.test(file));
@@ -19,4 +27,22 @@ export function unusedPolicyNotes({ files }: Revision, used = ''): string[] {
   return first
     ? [`The policy ${first} was not used${others}. A folder's policy holds for a run that starts there.`]
     : [];
+}
+
+/** Manifests with images that another tool fills in, such as Ansible's. Their file names keep them from discovery. */
+export function templateNotes({ head: { side, graph }, base }: Scopes, paths?: PathSet): string[] {
+  const { tree, files } = side.revision;
+  const named = (base?.side.revision.changed ?? files).filter(
+    (file) => TEMPLATE_FILE.test(file) && (paths?.overlaps([file]) ?? true) && !isExcluded(side, file),
+  );
+  const templates = named.filter((file) => {
+    const text = unlessBroken(() => tree.text(file)) ?? '';
+    return NAMES_IMAGE.test(text) && looksLikeManifest(text);
+  });
+  if (templates.length === 0) return [];
+  const deployed = new PathSet(graph.targets.flatMap((target) => side.claims(target)));
+  const unseen = templates.filter((file) => !deployed.overlaps([file]));
+  const more = unseen.length > MAX_NAMED ? ` and ${unseen.length - MAX_NAMED} more` : '';
+  const list = unseen.slice(0, MAX_NAMED).join(', ') + more;
+  return unseen.length > 0 ? [`Templates with images were not judged: ${list}. Check what they render to.`] : [];
 }

@@ -16,6 +16,7 @@ export interface Survey {
 
 const KUSTOMIZATION_NAMES = new Set(kustomizationNames('.'));
 const NEVER_DEPLOYED = /(?:^|\/)(?:node_modules|\.github\/workflows)\/|(?:^|\/)\.imagegate\.ya?ml$/;
+const GO_VENDOR = /(?<=(?:^|\/)vendor\/)[^/]+\.[a-z]+\//;
 const CHART_PART = /^(?:(?:templates|charts|crds)\/|ci\/.*values|(?:Chart|requirements|values[^/]*)\.(?:ya?ml|json)$)/;
 const CI_VALUES = /^ci\/[^/]+-values\.ya?ml$/;
 
@@ -31,6 +32,12 @@ function embeddedBy(tree: Tree, chart: string): (name: string) => boolean {
   const texts = [...templates, tree.isFile(values) ? tree.text(values) : ''];
   const words = new Set(texts.flatMap((text) => text.match(/[\w.-]+/g) ?? []));
   return (name) => words.has(name);
+}
+
+/** `go mod vendor` copies other projects' test data along with their code. */
+function isInGoDependency(tree: Tree, file: string): boolean {
+  const module = file.includes('vendor/') && GO_VENDOR.exec(file);
+  return !!module && tree.isFile(`${file.slice(0, module.index)}modules.txt`);
 }
 
 export function survey({ tree, files, links }: Revision, isExcluded: (file: string) => boolean): Survey {
@@ -63,6 +70,7 @@ export function survey({ tree, files, links }: Revision, isExcluded: (file: stri
     }
     const isKustomization = KUSTOMIZATION_NAMES.has(name) && kustomizationIn(tree, dir) !== undefined;
     if (!(isKustomization || MANIFEST_FILE.test(name)) || NEVER_DEPLOYED.test(file) || isExcluded(file)) continue;
+    if (isInGoDependency(tree, file)) continue;
     if (isChart) found.charts.set(dir, []);
     else if (isKustomization) found.kustomizations.push(file);
     else if (chart !== undefined && isEmbedded(chart, file)) continue;
