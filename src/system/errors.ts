@@ -1,4 +1,5 @@
 import type { Place } from '../model/place.ts';
+import type { Remedy } from '../model/record.ts';
 
 /** There can be no verdict: exit code 2. The message gives the cause and the remedy. */
 export class NoVerdict extends Error {}
@@ -8,6 +9,7 @@ export class RenderError extends Error {
   constructor(
     message: string,
     readonly place?: Place,
+    readonly remedy?: Remedy,
   ) {
     super(message);
   }
