@@ -208,6 +208,9 @@ test('beside a chart that reads its own files, only those that it names are left
     ...MIRROR_POLICY,
     ...chart('app', {
       'templates/pod.yaml': '{{ tpl (.Files.Get "files/pod.yaml") . }}\n',
+      'templates/NOTES.txt': 'Now "deploy" the job.\n',
+      'values.yaml': '# see: deploy/\ndeploy: true\nhint: deploy the job\nextra: [more/pod.yaml] # optional\n',
+      'more/pod.yaml': pod('more', '"{{ .Values.image }}"'),
       'files/pod.yaml': pod('app', '"mirror.example.com/{{ .Chart.Name }}:1"'),
       'files/unused.yaml': pod('unused', 'redis:6'),
       'deploy/job.yaml': pod('job', 'redis:7'),

@@ -21,6 +21,12 @@ const CHART_PART = /^(?:(?:templates|charts|crds)\/|ci\/.*values|(?:Chart|requir
 const CI_VALUES = /^ci\/[^/]+-values\.ya?ml$/;
 
 const ANY_FILE = /\.Files\.Glob \(?(?:printf )?"[*{]/;
+const ACTION = /\{\{.*?(?:\}\}|$)/gs;
+/** The first step of what may be a path: a string in a template's action, or a value. A word of prose is neither. */
+const PATH_IN_ACTION = /["`](?:\.\/)?([\w.-]+)(?=["`/*])/g;
+const PATH_IN_VALUES = /(?:[:-] +|[[,] *|["'])(?:\.\/)?([\w.-]+)(?=["'/*,\]}]| *$)/gm;
+
+const firstSteps = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].map(([, step]) => step!);
 
 /** Tells the files and folders of a chart that its templates may put into what they render, perhaps filled in. */
 function embeddedBy(tree: Tree, chart: string): (name: string) => boolean {
@@ -29,9 +35,10 @@ function embeddedBy(tree: Tree, chart: string): (name: string) => boolean {
   if (reading.length === 0) return () => false;
   if (reading.some((text) => ANY_FILE.test(text))) return () => true;
   const values = childOf(chart, 'values.yaml');
-  const texts = [...templates, tree.isFile(values) ? tree.text(values) : ''];
-  const words = new Set(texts.flatMap((text) => text.match(/[\w.-]+/g) ?? []));
-  return (name) => words.has(name);
+  const actions = templates.flatMap((text) => text.match(ACTION) ?? []).join('\n');
+  const written = tree.isFile(values) ? tree.text(values).replace(/#.*/g, '') : '';
+  const named = new Set([...firstSteps(actions, PATH_IN_ACTION), ...firstSteps(written, PATH_IN_VALUES)]);
+  return (name) => named.has(name);
 }
 
 /** `go mod vendor` copies other projects' test data along with their code. */
