@@ -53,6 +53,12 @@ function namesRegistry(probe: Probe): boolean {
   );
 }
 
+/** Such a chart takes a value with a slash as a whole name, and one without as a part. */
+const testsForSlash = ({ release }: Probe): boolean =>
+  scopesOf(release.chart).some(({ chart }) =>
+    templatesOf(chart).some((name) => textOf(chart, name).includes('contains "/"')),
+  );
+
 /** The name with one of the user's values taken out. Undefined when the default is not evident. */
 function undo(probe: Probe, name: string, segment: Segment, segments: Segment[], version = ''): string | undefined {
   const { start, end, setting } = segment;
@@ -64,6 +70,14 @@ function undo(probe: Probe, name: string, segment: Segment, segments: Segment[],
     fallbackFor(probe, setting, segments) ??
     umbrellaText(probe, setting) ??
     (role === 'tag' ? version : '');
+  if (
+    text &&
+    !text.includes('/') &&
+    role !== 'registry' &&
+    name.slice(start, end).includes('/') &&
+    testsForSlash(probe)
+  )
+    return undefined;
   if (text) return replaced(name, segment, text);
   if (role === 'tag') return name;
   if (role === 'digest') return name.split('@')[0];

@@ -59,7 +59,12 @@ function literalTexts(image: string, segments: Segment[], offset: number): strin
 
 function literalAt(probe: Probe, sighting: Sighting, text: string): Origin | undefined {
   const { found, resource } = sighting;
-  const places = likeliestForImage(findLiteral(probe.release.chart, resource, text));
+  const everywhere = findLiteral(probe.release.chart, resource, text);
+  // A variable's value has the word `image` on the line before, if at all.
+  const values = everywhere.filter(
+    (place) => found.parts[0]?.path.at(-1) === 'value' && /\bvalue:/.test(lineBefore(place)),
+  );
+  const places = values.length > 0 ? values : likeliestForImage(everywhere);
   const alike = probe.sightings.filter(
     (other) => other.resource.source === resource.source && other.found.image === found.image,
   );

@@ -6,7 +6,7 @@ import { once, remember } from '../../system/collections.ts';
 import { templatesOf } from './literals.ts';
 import { isForImage, mayBeForImage, roleOf } from './roles.ts';
 import { imageKeysOf, nearKeys } from './slips.ts';
-import { type Setting, settingsOf, type Values } from './values.ts';
+import { parentKey, type Setting, settingsOf, type Values } from './values.ts';
 
 const isUmbrella = (chart: Chart): boolean => !chart.tree.foreign && chart.subcharts.some((sub) => !sub.chart.library);
 
@@ -36,7 +36,13 @@ export function overridesOf({ chart, layers }: Release, values: () => Values): S
       .at(setting.path)
       .every(({ layer }) => layer.author === 'user') &&
     near()(setting.path).length > 0;
-  const own = given.filter((setting) => isForImage(setting) || isAstray(setting));
+  const isTagOfImage = (setting: Setting) =>
+    roleOf(setting.path) === 'tag' &&
+    mayBeForImage(setting) &&
+    values().winners.some(
+      (peer) => parentKey(peer.path) === parentKey(setting.path) && roleOf(peer.path) !== 'image' && isForImage(peer),
+    );
+  const own = given.filter((setting) => isForImage(setting) || isAstray(setting) || isTagOfImage(setting));
   return [...(isUmbrella(chart) ? forSubcharts(chart, values()) : []), ...own];
 }
 

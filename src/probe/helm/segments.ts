@@ -35,7 +35,7 @@ export function mayBeIn(image: string, setting: Setting): boolean {
   if (stem === '' || !(image.includes(lastPart) || stem.endsWith('}}')) || stem.includes('\n')) return false;
   // A host may start with an account or a region.
   if (roleOf(path) !== undefined || image.startsWith(`${stem}.`)) return true;
-  if (/version$/i.test(String(path.at(-1)))) return image.includes(stem);
+  if (/version$/i.test(String(path.at(-1))) || stem.includes('e+')) return image.includes(stem);
   return Number.isInteger(value) ? image.endsWith(`:${stem}`) : indexAsPart(image, stem) >= 0;
 }
 

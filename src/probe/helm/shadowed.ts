@@ -5,11 +5,11 @@ import { repositoryOf } from '../../overrides/names.ts';
 import { groupBy, unique } from '../../system/collections.ts';
 import { stemOf } from '../markers.ts';
 import { spotOf } from './overrides.ts';
-import type { Probe } from './probe.ts';
+import type { Landings, Probe } from './probe.ts';
 import { isVersionRole, type Role, roleOf } from './roles.ts';
 import type { Segment } from './segments.ts';
 import type { Change, Trial } from './trial.ts';
-import type { Setting } from './values.ts';
+import { parentKey, type Setting } from './values.ts';
 
 export type Verdict = Omit<Outcome, 'entry' | 'target'>;
 
@@ -80,6 +80,33 @@ function verdictOn(probe: Probe, setting: Setting, id: number, contests: Contest
   return undefined;
 }
 
+/**
+ * The keys beside this one give an image, but the chart takes this part from no value, as `default` with its arguments
+ * the wrong way round does, or pins the image to a digest of its own.
+ */
+function passedOver(probe: Probe, setting: Setting, segments: Landings['segments']): Verdict | undefined {
+  const { path, value, layer } = setting;
+  const role = roleOf(path);
+  if (layer.author !== 'user' || role !== path.at(-1) || role === 'image' || role === 'digest') return undefined;
+  const isOwnDigest = (other: Setting) => roleOf(other.path) === 'digest' && !probe.isOverride(other);
+  const missed = probe.sightings.find(({ id, found: { image } }) => {
+    const parts = segments.get(id) ?? [];
+    return (
+      parts.some((part) => parentKey(part.setting.path) === parentKey(path)) &&
+      parts.every((part) => !disputes(role, image, part) || isOwnDigest(part.setting)) &&
+      !image.includes(stemOf(String(value)))
+    );
+  });
+  return (
+    missed && {
+      state: 'shadowed',
+      why: `The chart gives ${missed.found.image} its ${role === 'tag' ? 'version' : role} in another way.`,
+      onlyTag: role === 'tag',
+      remedy: async () => ({ advice: 'Make the template use this key, or remove the key.', edits: [] }),
+    }
+  );
+}
+
 /** The settings that would reach an image if those that now give the same part of it were removed. */
 export async function findShadowed(probe: Probe, suspects: Setting[]): Promise<Map<Setting, Verdict>> {
   const { segments } = await probe.landings();
@@ -91,7 +118,7 @@ export async function findShadowed(probe: Probe, suspects: Setting[]): Promise<M
     });
     const trial = await trialWithout(probe, settings, unique(contests.flatMap(({ rivals }) => rivals)));
     for (const [id, setting] of settings.entries()) {
-      const verdict = trial && verdictOn(probe, setting, id, contests, trial);
+      const verdict = (trial && verdictOn(probe, setting, id, contests, trial)) ?? passedOver(probe, setting, segments);
       if (verdict) verdicts.set(setting, verdict);
     }
   }

@@ -1,11 +1,13 @@
 import type { Path } from '../../model/place.ts';
 import { type Chart, scopeAt, scopesOf } from '../../render/helm/chart.ts';
+import { lastSegment } from '../../overrides/names.ts';
 import { withMarker } from '../markers.ts';
 import { isDeclared, reachOf, startsWith, switchedOffBlock } from './knowledge.ts';
 import type { Meant } from './meant.ts';
 import { spotOf } from './overrides.ts';
 import type { Landings, Probe } from './probe.ts';
 import type { Reads } from './reads/survey.ts';
+import { roleOf } from './roles.ts';
 import { parentKey, pathKey, type Setting, settingsOf } from './values.ts';
 
 const isMisspelt = ({ slip }: Meant): boolean => slip === 'spelling' || slip === 'punctuation';
@@ -14,6 +16,20 @@ const isMisspelt = ({ slip }: Meant): boolean => slip === 'spelling' || slip ===
 function isMisplaced({ name }: Chart, path: Path, meant: Meant): boolean {
   if (meant.slip === 'extra level') return path[0] === name && pathKey(path.slice(1)) === pathKey(meant.path);
   return meant.slip === 'missing level' && parentKey(path) === pathKey(meant.path.slice(0, -2));
+}
+
+/** Whether the part that a key is for is deployed all the same: its default program runs, or templates read its block. */
+function isDeployed(probe: Probe, reads: Reads, { path }: Setting): boolean {
+  if (switchedOffBlock(probe, path)) return false;
+  const block = path.slice(0, scopeAt(probe.release.chart, path).prefix.length + 1);
+  const peers = probe.values().winners.filter((peer) => parentKey(peer.path) === parentKey(path));
+  const programs = peers
+    .filter((peer) => ['repository', 'image'].includes(roleOf(peer.path) ?? ''))
+    .map((peer) => lastSegment(String(probe.defaultAt(peer.path)?.value ?? '')));
+  return (
+    probe.names.some((name) => name !== '' && programs.includes(lastSegment(name))) ||
+    reads.named.some((named) => startsWith(named, block))
+  );
 }
 
 /** Whether the templates, in any branch, have no use for a key. */
@@ -30,7 +46,8 @@ export function isUnread(probe: Probe, reads: Reads, landings: Landings, setting
   if (hasUnseenReader && !liveSlips.some(isMisspelt)) return false;
 
   const beside = (other: Setting) => parentKey(other.path) === parentKey(path);
-  if (isDeclared(probe, setting)) return reach === 'none' && (isGlobal || [...landings.live].some(beside));
+  if (isDeclared(probe, setting))
+    return reach === 'none' && (isGlobal || [...landings.live].some(beside) || isDeployed(probe, reads, setting));
 
   const unheardOf = path.slice(prefix.length).some((step) => typeof step === 'string' && !reads.words.includes(step));
   const isPlainSlip = (each: Meant) => (unheardOf && isMisspelt(each)) || isMisplaced(chart, path, each);

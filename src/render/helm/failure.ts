@@ -1,15 +1,19 @@
-import { type Path, type Place, placeOf } from '../../model/place.ts';
+import { type Path, type Place, placeOf, showPath } from '../../model/place.ts';
 import { isMapping, valueAt } from '../../model/resource.ts';
-import { withValue } from '../../probe/helm/values.ts';
+import { roleOf } from '../../probe/helm/roles.ts';
+import { isBlank, isInList, type Setting, valuesOf, withValue } from '../../probe/helm/values.ts';
 import { childOf } from '../../repo/paths.ts';
 import { RenderError } from '../../system/errors.ts';
 import { encodingOf } from '../../yaml/text.ts';
 import { type Chart, scopesOf, templateNamed } from './chart.ts';
-import { fileLayer, type Layer } from './layers.ts';
-import type { Release } from './release.ts';
+import { dataLayer, fileLayer, type Layer } from './layers.ts';
+import { type Release, scanRelease } from './release.ts';
 
 /** Shorter values would blank out ordinary words and line numbers. */
 const SHORTEST_SECRET = 4;
+
+/** Each costs a render. */
+const MOST_EMPTY_TAGS = 4;
 
 function scalarsOf(data: unknown): string[] {
   return isMapping(data) || Array.isArray(data) ? Object.values(data).flatMap(scalarsOf) : [String(data ?? '')];
@@ -72,6 +76,21 @@ async function valueAtFault(release: Release, message: string, prefix?: Path): P
   return undefined;
 }
 
+/** An unquoted name that ends in a colon is no YAML. The empty tag at fault is the one whose filling changes the message. */
+async function emptyTagAtFault(release: Release, message: string): Promise<Setting | undefined> {
+  if (!/^YAML parse error.*mapping values are not allowed/.test(message)) return undefined;
+  const { layers, winners } = valuesOf(release);
+  const suspects = winners
+    .filter(({ path, value }) => isBlank(value) && roleOf(path) === 'tag' && !isInList(path))
+    .toSorted((a, b) => layers.indexOf(b.layer) - layers.indexOf(a.layer));
+  for (const suspect of suspects.slice(0, MOST_EMPTY_TAGS)) {
+    const filled = dataLayer(withValue({}, suspect.path, '1.0.0'));
+    const result = await scanRelease({ ...release, layers: [...release.layers, filled] });
+    if (!('refused' in result) || (result.refused !== message && result.refused.startsWith('YAML'))) return suspect;
+  }
+  return undefined;
+}
+
 /** Helm gives no file name for defaults that it cannot parse. Reading them here throws an error that has one. */
 function readDefaults({ tree, dir, files, name }: Chart): void {
   if (!files.includes('values.yaml')) return;
@@ -95,6 +114,12 @@ export async function failureOf(release: Release, message: string): Promise<Rend
     line: own.line,
     column: own.column,
   };
+  const tag = await emptyTagAtFault(release, message);
+  if (tag) {
+    const spot = await tag.layer.locate?.(tag.path.slice(tag.layer.prefix.length));
+    const reason = `${showPath(tag.path)} is empty, so an image's name ends in a colon: ${message}`;
+    return new RenderError(withoutSecrets(release, reason), spot ? placeOf(spot) : place);
+  }
   return new RenderError(
     withoutSecrets(release, message),
     (await valueAtFault(release, message, templates[0]?.prefix)) ?? place,

@@ -4,11 +4,14 @@ import { isMapping, valueAt } from '../../model/resource.ts';
 import type { ValuesLayer } from '../../model/target.ts';
 import type { Tree } from '../../model/tree.ts';
 import { childOf, inside } from '../../repo/paths.ts';
+import { unlessBroken } from '../../system/broken.ts';
 import { RenderError } from '../../system/errors.ts';
+import { splitDocuments } from '../../yaml/documents.ts';
 import { fileLocator } from '../../yaml/locate.ts';
-import { parseIn } from '../../yaml/parse.ts';
+import { parseDocuments, parseIn } from '../../yaml/parse.ts';
 import { parseAssigned, parseKey } from './assignment.ts';
 import type { Chart } from './chart.ts';
+import { readsEveryDocument } from './tool.ts';
 
 /** Values, read and ready to be given to Helm. */
 export interface Layer {
@@ -41,6 +44,17 @@ export function fileLayer(tree: Tree, file: string, author: Layer['author']): La
   return { prefix: [], data, given: { text }, author, locate: tree.foreign ? undefined : fileLocator(tree, file) };
 }
 
+/** Helm gets the whole file with its first document, so the later ones add nothing to the command. */
+async function laterDocuments(tree: Tree, file: string, first: Layer): Promise<Layer[]> {
+  const text = tree.text(file);
+  if (splitDocuments(text).length < 2 || !(await readsEveryDocument())) return [];
+  return (unlessBroken(() => parseDocuments(text)) ?? []).flatMap((data, document) =>
+    document > 0 && isMapping(data)
+      ? [{ ...first, data, given: { text: '' }, locate: first.locate && fileLocator(tree, file, document) }]
+      : [],
+  );
+}
+
 async function readLayer(layer: ValuesLayer, chart: Chart, context: RenderContext): Promise<Layer[]> {
   if ('data' in layer) return [{ ...dataLayer(layer.data), locate: layer.at, secret: layer.secret }];
   if ('set' in layer) {
@@ -60,7 +74,8 @@ async function readLayer(layer: ValuesLayer, chart: Chart, context: RenderContex
   }
   const comesWithChart =
     tree === chart.tree && (file === childOf(chart.dir, 'values.yaml') || (shipped && tree.foreign));
-  return [fileLayer(tree, file, comesWithChart ? 'default' : 'user')];
+  const first = fileLayer(tree, file, comesWithChart ? 'default' : 'user');
+  return [first, ...(await laterDocuments(tree, file, first))];
 }
 
 export async function readLayers(layers: ValuesLayer[], chart: Chart, context: RenderContext): Promise<Layer[]> {

@@ -79,6 +79,12 @@ export function errorIn(stderr: string): string {
   return message.replace(/^Error: /, '').trim();
 }
 
+/** Helm 4 merges every document of a values file, and Helm 3 reads the first. */
+export const readsEveryDocument = once(async (): Promise<boolean> => {
+  const { stdout } = await run(program(), ['version', '--short'], surroundings());
+  return !stdout.toString().startsWith('v3.');
+});
+
 /** Renders a chart that is given as the text of its files. */
 export async function templateFiles(files: Map<string, string>): Promise<string> {
   const { ok, stdout, stderr } = await helmTemplate(async () => ({ files: [...files], args: (folder) => [folder] }));

@@ -1,0 +1,111 @@
+import { execFileSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { APP_IMAGE, pod } from '../support/fixtures.js';
+import { PATH } from '../support/repo.js';
+import { findingOf, MIRROR, MIRRORED, release } from './support.js';
+
+const DEFAULTS = 'image:\n  registry: quay.io\n  repository: acme/app\n  tag: 1.0.0\n';
+const running = (values, ...images) => ({ 'values.yaml': values, 'templates/pod.yaml': pod('app', ...images) });
+
+async function placesOf(wanted, files, values) {
+  const { findings } = (await release(files, values).check()).report;
+  expect(findings.filter(({ rule }) => rule === 'render-failed')).toEqual([]);
+  return findings
+    .filter(({ rule }) => rule === wanted)
+    .map(({ severity, file, line }) => `${severity} ${file}:${line}`);
+}
+const ineffective = (files, values) => placesOf('ineffective-override', files, values);
+
+describe('a key that the defaults have and no template reads', () => {
+  const values = `${MIRRORED}init:\n  image: ${MIRROR}/busybox:1.36\n`;
+  const defaults = `${DEFAULTS}init:\n  image: busybox:1.36\n`;
+
+  test('is dead when the template hard-codes its program', async () => {
+    expect(await ineffective(running(defaults, APP_IMAGE, 'busybox:1.35'), values)).toEqual(['error prod.yaml:4']);
+  });
+
+  test("is dead when its component runs another's image", async () => {
+    const files = running(`${defaults}  tty: true\n`, APP_IMAGE, `${APP_IMAGE}\n      tty: {{ .Values.init.tty }}`);
+    expect(await ineffective(files, values)).toEqual(['error prod.yaml:4']);
+  });
+
+  test('is dormant when its block is switched off, or nothing of it is deployed', async () => {
+    expect(await ineffective(running(`${defaults}  enabled: false\n`, APP_IMAGE, 'busybox:1.35'), values)).toEqual([]);
+    expect(await ineffective(running(defaults, APP_IMAGE), values)).toEqual([]);
+  });
+
+  test('is dead as a tag in a block that is not called image', async () => {
+    const files = running(
+      `${DEFAULTS}side:\n  repository: ${MIRROR}/side\n  tag: v1\n`,
+      APP_IMAGE,
+      '{{ .Values.side.repository }}:{{ .Values.image.tag }}',
+    );
+    expect(await ineffective(files, `${MIRRORED}side:\n  tag: v2\n`)).toEqual(['error prod.yaml:4']);
+  });
+});
+
+describe('a key that the template reads and passes over', () => {
+  const swapped = (key, fallback) =>
+    running(DEFAULTS, APP_IMAGE.replace(`.Values.image.${key}`, `default $& ${fallback}`));
+  const pinned = running(
+    `${DEFAULTS}  digest: sha256:${'ab'.repeat(32)}\n  useDigest: true\n`,
+    APP_IMAGE.replace(
+      ':{{ .Values.image.tag }}',
+      '{{ if .Values.image.useDigest }}@{{ .Values.image.digest }}{{ else }}$&{{ end }}',
+    ),
+  );
+
+  test.each([
+    ['gates as a registry', swapped('registry', '"quay.io"'), MIRRORED, ['error prod.yaml:2']],
+    ['is no finding when it agrees', swapped('registry', `"${MIRROR}"`), MIRRORED, []],
+    ['warns as a tag', swapped('tag', '.Chart.Version'), `${MIRRORED}  tag: v2\n`, ['warning prod.yaml:3']],
+    ["warns beside the chart's digest", pinned, `${MIRRORED}  tag: v2\n`, ['warning prod.yaml:3']],
+    [
+      "is no finding beside the user's digest",
+      pinned,
+      `${MIRRORED}  tag: v2\n  digest: sha256:${'cd'.repeat(32)}\n`,
+      [],
+    ],
+  ])('%s', async (_, files, values, expected) => {
+    expect(await ineffective(files, values)).toEqual(expected);
+  });
+});
+
+test('one whole name that replaces two programs is a collision', async () => {
+  const either = (part) =>
+    `{{ if contains "/" .Values.image.name }}{{ .Values.image.name }}{{ else }}quay.io/${part}:1{{ end }}`;
+  const files = running('image:\n  name: sidecar\n', either('injector'), either('{{ .Values.image.name }}'));
+  expect(await placesOf('image-collision', files, `image:\n  name: ${MIRROR}/sidecar:2\n`)).toEqual([
+    'error prod.yaml:2',
+  ]);
+});
+
+describe('a finding lands', () => {
+  test('on a number that Go prints with an exponent, in the repository', async () => {
+    const files = running(DEFAULTS, `${MIRROR}/{{ .Values.account }}/app:1`);
+    expect(await placesOf('invalid-image', files, 'account: 179754359675\n')).toEqual(['error prod.yaml:1']);
+  });
+
+  test("on a variable's literal, although an image line has the same text", async () => {
+    const env = '\n      env:\n        - name: JOB_IMAGE\n          value: "{{ .Values.typo }}/job:1"';
+    expect(await placesOf('invalid-image', running(DEFAULTS, `${MIRROR}/job:1${env}`), '')).toEqual([
+      'error charts/app/templates/pod.yaml:11',
+    ]);
+  });
+
+  test('in a later document of a values file, if this Helm reads it', async () => {
+    const version = execFileSync('helm', ['version', '--short'], { env: { PATH }, encoding: 'utf8' });
+    expect(await placesOf('unreplaced-registry', {}, 'replicas: 1\n---\nimage:\n  registry: ghcr.io\n')).toEqual([
+      version.startsWith('v3.') ? 'error charts/app/values.yaml:2' : 'error prod.yaml:4',
+    ]);
+  });
+
+  test("on the empty tag that breaks Helm's YAML, and not on another", async () => {
+    const repo = release(running(DEFAULTS, APP_IMAGE.slice(1, -1)), `other: {tag: ""}\n${MIRRORED}  tag: ""\n`);
+    expect(findingOf(await repo.check(), 'render-failed')).toMatchObject({
+      file: 'prod.yaml',
+      line: 4,
+      message: expect.stringContaining('image.tag is empty'),
+    });
+  });
+});
