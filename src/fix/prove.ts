@@ -50,7 +50,12 @@ function bringsFaults(before: Report, after: Report, fixed: Finding[]): boolean 
         faults.includes('invalid-image') || (known.has(`${finding.rule} ${old}`) && !faults.includes(finding.rule))
       );
     });
-  return after.findings.some((finding) => isOpen(finding) && !known.has(faultOf(finding)) && !isInherited(finding));
+  // What a target shows once it renders was there before.
+  const unseen = fixed.filter(({ rule }) => rule === 'render-failed').flatMap(({ targets }) => targets);
+  const wasHidden = ({ targets }: Finding) => targets.some((target) => unseen.includes(target));
+  return after.findings.some(
+    (finding) => isOpen(finding) && !known.has(faultOf(finding)) && !isInherited(finding) && !wasHidden(finding),
+  );
 }
 
 /** Whether checking again shows that the edits cured each of `fixed` and did no harm. */

@@ -2,6 +2,7 @@ import type { Outcome } from '../../model/record.ts';
 import type { Target } from '../../model/target.ts';
 import type { Build } from '../../render/kustomize/build.ts';
 import { groupBy } from '../../system/collections.ts';
+import { patchOutcomes } from './aimless.ts';
 import type { ImageEntry } from './entry.ts';
 import { explainIdle } from './idle.ts';
 import type { Verdict } from './passers.ts';
@@ -31,5 +32,6 @@ export async function outcomesOf(built: Built, build: Build, target: Target): Pr
     if (seen) return verdictOnUses(seen);
     return idle.includes(entry) ? explainIdle(entry, built) : { state: 'live' };
   }
-  return Promise.all(entries.map(async (entry) => ({ entry: entry.record, target, ...(await verdictOn(entry)) })));
+  const outcomes = entries.map(async (entry) => ({ entry: entry.record, target, ...(await verdictOn(entry)) }));
+  return [...(await Promise.all(outcomes)), ...(await patchOutcomes(built.walk.aimed, build, target))];
 }

@@ -8,6 +8,7 @@ import { knownBody } from '../../render/kustomize/outline.ts';
 import { remember } from '../../system/collections.ts';
 import { perText } from '../../system/per-text.ts';
 import { readResources } from '../../yaml/resources.ts';
+import type { AimedPatch } from './aimless.ts';
 import { imageEntry, type ImageEntry } from './entry.ts';
 import { generatedKeys } from './generators.ts';
 import { documentsIn, type Patch, patchesIn, patchesOf } from './patches.ts';
@@ -92,6 +93,7 @@ const mergePatchesAt = ({ data }: Written, pattern: string, { files }: Layer): P
 export class Walk {
   /** By the mapping that holds each, since a base that is included twice has its entries once. */
   readonly entries = new Map<unknown, ImageEntry>();
+  readonly aimed: AimedPatch[] = [];
   readonly subjects: Subject[];
   readonly #variables: { variable: Written; scope: Subject[] }[] = [];
 
@@ -111,18 +113,28 @@ export class Walk {
     generate(subjects, layer, 'Secret', 'secretGenerator');
     for (const component of layer.components) subjects = this.#through(component, subjects);
 
-    const { kustomization, files, plugins } = layer;
+    const { kustomization, plugins } = layer;
     const items = (field: string) => mappingsIn(kustomization, `${field}.*`);
     patch(subjects, layer, mergePatchesAt(kustomization, 'patchesStrategicMerge.*', layer));
-    for (const item of items('patches')) patch(subjects, layer, patchesOf(item, files));
+    this.#patch('patches', subjects, layer);
     rename(subjects, layer);
     patch(subjects, layer, labelPatches(kustomization));
-    for (const item of items('patchesJson6902')) patch(subjects, layer, patchesOf(item, files));
+    this.#patch('patchesJson6902', subjects, layer);
     for (const item of [...items('images'), ...items('imageTags')]) this.#addEntry(item, subjects, layer);
     for (const item of replacementsIn(kustomization, layer)) addReplacement(item, subjects, layer);
     for (const plugin of plugins) if (plugin.field === 'transformers') this.#transform(plugin, subjects, layer);
     this.#variables.push(...items('vars').map((variable) => ({ variable, scope: subjects })));
     return subjects;
+  }
+
+  #patch(field: string, subjects: Subject[], layer: Layer): void {
+    for (const [index, item] of mappingsIn(layer.kustomization, `${field}.*`).entries()) {
+      const patches = patchesOf(item, layer.files);
+      patch(subjects, layer, patches);
+      if (!stringAt(item.data, 'target', 'name')) continue;
+      const selected = subjects.some((subject) => selects(mappingAt(item.data, 'target'), subject));
+      this.aimed.push({ ...item, patches, selected, staged: mappingAt(layer.staged, field, index) });
+    }
   }
 
   #transform(plugin: Written, subjects: Subject[], layer: Layer): void {

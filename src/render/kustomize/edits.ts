@@ -43,10 +43,23 @@ function withImage(before: Kustomization, image: Mapping, index: number, edits: 
     );
 }
 
+/** Argo CD runs `kustomize edit set image`, which sorts the entries, so one may come before the rename that it needs. */
+function sortedByName(before: Kustomization): Kustomization {
+  return [...listAt(before.data, 'images').entries()]
+    .toSorted(([, a], [, b]) =>
+      Buffer.compare(Buffer.from(stringAt(a, 'name') ?? ''), Buffer.from(stringAt(b, 'name') ?? '')),
+    )
+    .reduce(
+      (sorted, [from, entry], to) => overwritten(sorted, ['images', to], entry, before.locate, ['images', from]),
+      before,
+    );
+}
+
 /** Flux and Argo CD write their options into the kustomization itself; they do not lay another over it. */
 export function withEdits(kustomization: Kustomization, edits: KustomizeEdits): Kustomization {
   let edited = kustomization;
   edits.images?.forEach((image, index) => (edited = withImage(edited, image, index, edits)));
+  if (edits.sameName === 'replace' && edits.images?.length) edited = sortedByName(edited);
   for (const field of ['patches', 'components'] as const) {
     edits[field]?.forEach((item, index) => {
       if (!listAt(edited.data, field).includes(item))

@@ -1,5 +1,6 @@
 import { parseAllDocuments } from 'yaml';
 import { type Path, type Place, placeOf, type Spot } from '../../model/place.ts';
+import type { Remedy } from '../../model/record.ts';
 import { isMapping, stringAt, valueAt } from '../../model/resource.ts';
 import { isPattern } from '../../probe/kustomize/pattern.ts';
 import { nameOf } from '../../repo/paths.ts';
@@ -114,9 +115,23 @@ async function placeOfFailure(stderr: string, scratch: string, root: Layer): Pro
   );
 }
 
+/** Kustomize stops at the first tag that is not text, so all of them get their quotes at once. */
+async function quotedTags(root: Layer): Promise<Remedy | undefined> {
+  const spots = await Promise.all(
+    allLayers(root).flatMap(({ kustomization: { data, locate } }) =>
+      pathsMatching(data, 'images.*.newTag').map((path) => locate(path)),
+    ),
+  );
+  const edits = spots.flatMap(({ address, written }) =>
+    address && written ? [{ ...address, action: 'set' as const, value: written }] : [],
+  );
+  return edits.length > 0 ? { advice: 'Put each newTag that YAML does not read as text in quotes.', edits } : undefined;
+}
+
 export async function buildFailure(stderr: string, scratch: string, root: Layer): Promise<RenderError> {
   const spot: Partial<Spot> & Place = await placeOfFailure(stderr, scratch, root);
   const hint =
     spot.written !== undefined && stderr.includes('of type string') ? `. Write it as "${spot.written}".` : '';
-  return new RenderError(wording(stderr, scratch, root) + hint, placeOf(spot));
+  const remedy = stderr.includes('newTag of type string') ? await quotedTags(root) : undefined;
+  return new RenderError(wording(stderr, scratch, root) + hint, placeOf(spot), remedy);
 }

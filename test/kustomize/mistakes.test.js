@@ -1,0 +1,63 @@
+import { describe, expect, test } from 'vitest';
+import { checked, component, layered, MIRROR, placeOf, repoOf, resource, ROOT, yaml } from './support.js';
+
+const SETS_IMAGE = { op: 'replace', path: '/spec/template/spec/containers/0/image', value: `${MIRROR}/nginx:1.27` };
+const patchFor = (target, operation = SETS_IMAGE) => ({ target, patch: JSON.stringify([operation]) });
+
+describe('a patch whose target matches nothing', () => {
+  test.each(['patches', 'patchesJson6902'])('is dead in %s when it sets an image', async (field) => {
+    const target = { group: 'apps', version: 'v1', kind: 'Deployment', name: 'wbe' };
+    const { of, at } = await checked(layered({ [field]: [patchFor(target)] }));
+    expect(of('ineffective-override').map(placeOf)).toEqual([at(ROOT, 'name: wbe')]);
+  });
+
+  const rename = patchFor({ name: 'web' }, { op: 'replace', path: '/metadata/name', value: 'site' });
+  test.each([
+    [
+      'sets no image',
+      layered({ patches: [patchFor({ name: 'wbe' }, { op: 'add', path: '/spec/replicas', value: 2 })] }),
+    ],
+    ['is for a whole kind', layered({ patches: [patchFor({ kind: 'StatefulSet' })] })],
+    ['only seems to, after another renamed the resource', layered({ patches: [rename, patchFor({ name: 'site' })] })],
+    [
+      'is in a Component that another overlay has a use for',
+      {
+        ...layered({ components: ['../part'] }),
+        'part/kustomization.yaml': component({ patches: [patchFor({ name: 'web' })] }),
+        'other/kustomization.yaml': yaml({ resources: ['settings.yaml'], components: ['../part'] }),
+        'other/settings.yaml': resource('ConfigMap', 'settings', {}),
+      },
+    ],
+  ])('is no finding when it %s', async (_, files) => {
+    const { of } = await checked(files);
+    expect([...of('ineffective-override'), ...of('render-failed')]).toEqual([]);
+  });
+});
+
+test('fix quotes each newTag that is a number, although the build then shows other findings', async () => {
+  const repo = repoOf({
+    ...layered({}, {}, { web: 'nginx:1.27', cache: 'redis:7' }),
+    [ROOT]:
+      'resources: [../base]\nimages:\n  - name: nginx\n    newTag: 1.20 # pinned\n  - name: redis\n    newTag: 1.20\n',
+  });
+  await repo.run(['fix']);
+  expect(repo.read(ROOT)).toContain('newTag: "1.20" # pinned');
+  expect((await repo.check()).images.toSorted()).toEqual(['nginx:1.20', 'redis:1.20']);
+});
+
+test.each([
+  ['app', '2', false],
+  ['web', '1', true],
+])("Argo CD sorts its entry among the file's, such as one for %s", async (name, tag, tooEarly) => {
+  const source = {
+    repoURL: 'https://git.example.com/fleet.git',
+    path: 'prod',
+    kustomize: { images: [`${MIRROR}/app:2`] },
+  };
+  const { images, of, at } = await checked({
+    ...layered({ images: [{ name, newName: `${MIRROR}/app`, newTag: '1' }] }, {}, { web: name }),
+    'app.yaml': resource('Application', 'web', { spec: { source } }, 'argoproj.io/v1alpha1'),
+  });
+  expect(images).toEqual([`${MIRROR}/app:${tag}`]);
+  expect(of('ineffective-override').map(placeOf)).toEqual(tooEarly ? [at('app.yaml', `${MIRROR}/app:2`)] : []);
+});
