@@ -58,6 +58,24 @@ describe('a key that the template reads and passes over', () => {
   test.each([
     ['gates as a registry', swapped('registry', '"quay.io"'), MIRRORED, ['error prod.yaml:2']],
     ['is no finding when it agrees', swapped('registry', `"${MIRROR}"`), MIRRORED, []],
+    [
+      'is no finding when the template cuts it short',
+      running(DEFAULTS, APP_IMAGE.replace('.tag', '.tag | trunc 7')),
+      `${MIRRORED}  tag: abcdef012345\n`,
+      [],
+    ],
+    [
+      'is no finding when the repository has the same host',
+      running(
+        DEFAULTS,
+        APP_IMAGE.replace(
+          '{{ .Values.image.registry }}/',
+          '{{ if not (contains "." .Values.image.repository) }}$&{{ end }}',
+        ),
+      ),
+      `${MIRRORED}  repository: ${MIRROR}/app\n`,
+      [],
+    ],
     ['warns as a tag', swapped('tag', '.Chart.Version'), `${MIRRORED}  tag: v2\n`, ['warning prod.yaml:3']],
     ["warns beside the chart's digest", pinned, `${MIRRORED}  tag: v2\n`, ['warning prod.yaml:3']],
     [
@@ -69,6 +87,18 @@ describe('a key that the template reads and passes over', () => {
   ])('%s', async (_, files, values, expected) => {
     expect(await ineffective(files, values)).toEqual(expected);
   });
+});
+
+test.each([
+  ['flag', `--job-image=${MIRROR}/job:1`],
+  ['variable', `{name: JOB_IMAGE, value: "${MIRROR}/job:1"}`],
+])('an image in a %s is dead in a list that the chart does not read', async (kind, item) => {
+  const files = running(
+    DEFAULTS,
+    `${APP_IMAGE}\n      ${kind === 'flag' ? 'args' : 'env'}: {{ toJson .Values.extra }}`,
+  );
+  expect(await ineffective(files, `extras:\n  - ${item}\n`)).toEqual(['error prod.yaml:2']);
+  expect(await ineffective(files, `extra:\n  - ${item}\n`)).toEqual([]);
 });
 
 test('one whole name that replaces two programs is a collision', async () => {

@@ -1,6 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { hostLength } from '../../images/name.ts';
 import type { Path } from '../../model/place.ts';
+import { stringAt } from '../../model/resource.ts';
 import { remember } from '../../system/collections.ts';
 import type { Setting } from './values.ts';
 
@@ -94,8 +95,16 @@ export function mayBeForImage({ path, value }: Setting): boolean {
   return roleOf(path) !== undefined || hasHost(text);
 }
 
+/** An item of a list of flags or variables, whose own name says that it is an image. */
+function namesItself({ path, value, layer }: Setting): boolean {
+  const variable = () => stringAt(layer.data, ...path.slice(layer.prefix.length, -1), 'name') ?? '';
+  if (path.at(-1) === 'value') return /(?:^|_)IMAGE$/.test(variable()) && hasHost(String(value));
+  return typeof path.at(-1) === 'number' && hasHost(/^--[\w-]*image=(\S+)$/.exec(String(value))?.[1] ?? '');
+}
+
 /** Whether someone evidently wrote the value for an image, be its key spelt right or not. */
 export function isForImage(setting: Setting): boolean {
+  if (namesItself(setting)) return true;
   if (!mayBeForImage(setting)) return false;
   const [{ role, besideImage }, text] = [readKey(setting.path), String(setting.value)];
   if (besideImage) return role !== undefined || text.includes('/');

@@ -1,4 +1,4 @@
-import { splitName } from '../../images/name.ts';
+import { parseName, splitName } from '../../images/name.ts';
 import { placeOf, showPath } from '../../model/place.ts';
 import type { Outcome } from '../../model/record.ts';
 import { repositoryOf } from '../../overrides/names.ts';
@@ -19,6 +19,9 @@ interface Contest {
   image: string;
   rivals: Setting[];
 }
+
+const OTHER_TAG = '987.654.321';
+const OTHER_NAME = 'zq.invalid/zq';
 
 function disputes(role: Role | undefined, image: string, { start, end }: Segment): boolean {
   const { length } = splitName(image).repository;
@@ -70,9 +73,11 @@ function verdictOn(probe: Probe, setting: Setting, id: number, contests: Contest
     const rivals = unique([...(contest?.rivals ?? []), ...globalsOver(probe, setting)]);
     if (!contest || rivals.length === 0) continue;
     const { image } = contest;
-    const agrees = isVersion
-      ? image.includes(stemOf(String(setting.value)))
-      : repositoryOf(image) === repositoryOf(instead);
+    // With its rivals emptied the name may be none, and then says nothing of what the key would give.
+    const agrees =
+      isVersion || !parseName(instead).valid
+        ? image.includes(stemOf(String(setting.value)))
+        : repositoryOf(image) === repositoryOf(instead);
     // The user's values are meant to outrank those that an umbrella chart comes with.
     const outranked = setting.layer.author === 'default' && rivals.some(({ layer }) => layer.author === 'user');
     if (!agrees && !outranked) return shadowVerdict(setting, rivals, image, instead);
@@ -84,7 +89,11 @@ function verdictOn(probe: Probe, setting: Setting, id: number, contests: Contest
  * The keys beside this one give an image, but the chart takes this part from no value, as `default` with its arguments
  * the wrong way round does, or pins the image to a digest of its own.
  */
-function passedOver(probe: Probe, setting: Setting, segments: Landings['segments']): Verdict | undefined {
+async function passedOver(
+  probe: Probe,
+  setting: Setting,
+  segments: Landings['segments'],
+): Promise<Verdict | undefined> {
   const { path, value, layer } = setting;
   const role = roleOf(path);
   if (layer.author !== 'user' || role !== path.at(-1) || role === 'image' || role === 'digest') return undefined;
@@ -97,14 +106,16 @@ function passedOver(probe: Probe, setting: Setting, segments: Landings['segments
       !image.includes(stemOf(String(value)))
     );
   });
-  return (
-    missed && {
-      state: 'shadowed',
-      why: `The chart gives ${missed.found.image} its ${role === 'tag' ? 'version' : role} in another way.`,
-      onlyTag: role === 'tag',
-      remedy: async () => ({ advice: 'Make the template use this key, or remove the key.', edits: [] }),
-    }
-  );
+  if (!missed) return undefined;
+  // A template that cuts a value short drops its marker, but not a change to the whole of it.
+  const trial = await probe.trial([{ path, value: role === 'tag' ? OTHER_TAG : OTHER_NAME }]);
+  if (trial?.images.find(({ id }) => id === missed.id)?.image !== missed.found.image) return undefined;
+  return {
+    state: 'shadowed',
+    why: `The chart gives ${missed.found.image} its ${role === 'tag' ? 'version' : role} in another way.`,
+    onlyTag: role === 'tag',
+    remedy: async () => ({ advice: 'Make the template use this key, or remove the key.', edits: [] }),
+  };
 }
 
 /** The settings that would reach an image if those that now give the same part of it were removed. */
@@ -118,7 +129,8 @@ export async function findShadowed(probe: Probe, suspects: Setting[]): Promise<M
     });
     const trial = await trialWithout(probe, settings, unique(contests.flatMap(({ rivals }) => rivals)));
     for (const [id, setting] of settings.entries()) {
-      const verdict = (trial && verdictOn(probe, setting, id, contests, trial)) ?? passedOver(probe, setting, segments);
+      const verdict =
+        (trial && verdictOn(probe, setting, id, contests, trial)) ?? (await passedOver(probe, setting, segments));
       if (verdict) verdicts.set(setting, verdict);
     }
   }
