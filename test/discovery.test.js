@@ -122,6 +122,7 @@ test('templates that their file names keep from discovery are named, if they hol
     'roles/namespace.yml.j2': 'apiVersion: v1\nkind: Namespace\n',
     'roles/compose.yml.j2': 'services:\n  a:\n    image: a:1\n',
     'old/c.yml.j2': template,
+    'node_modules/d/d.yml.j2': template,
   });
   const notes = async (...args) => (await repo.check(args)).report.notes;
   expect(await notes()).toEqual([expect.stringContaining('not judged: roles/a.yml.j2, roles/b.yaml.template.')]);

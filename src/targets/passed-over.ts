@@ -7,6 +7,7 @@ import type { Revision } from '../repo/revision.ts';
 import { unlessBroken } from '../system/broken.ts';
 import { isExcluded } from './discover.ts';
 import type { Scopes } from './scope.ts';
+import { isNeverDeployed } from './survey.ts';
 
 const TEMPLATE_FILE = /\.(?:j2|jinja2?|(?:go)?tmpl|(?:tf)?tpl|templ(?:ate)?|erb|envsubst|ya?ml\.in)$/;
 const NAMES_IMAGE = /image["']? *:/i;
@@ -36,6 +37,7 @@ export function templateNotes({ head: { side, graph }, base }: Scopes, paths?: P
     (file) => TEMPLATE_FILE.test(file) && (paths?.overlaps([file]) ?? true) && !isExcluded(side, file),
   );
   const templates = named.filter((file) => {
+    if (isNeverDeployed(tree, file)) return false;
     const text = unlessBroken(() => tree.text(file)) ?? '';
     return NAMES_IMAGE.test(text) && looksLikeManifest(text);
   });

@@ -47,6 +47,9 @@ function isInGoDependency(tree: Tree, file: string): boolean {
   return !!module && tree.isFile(`${file.slice(0, module.index)}modules.txt`);
 }
 
+export const isNeverDeployed = (tree: Tree, file: string): boolean =>
+  NEVER_DEPLOYED.test(file) || isInGoDependency(tree, file);
+
 export function survey({ tree, files, links }: Revision, isExcluded: (file: string) => boolean): Survey {
   const chartDirs = new Set(files.filter((file) => nameOf(file) === 'Chart.yaml').map(dirOf));
   const nearest = new Map<string, string | undefined>();
@@ -76,8 +79,7 @@ export function survey({ tree, files, links }: Revision, isExcluded: (file: stri
       continue;
     }
     const isKustomization = KUSTOMIZATION_NAMES.has(name) && kustomizationIn(tree, dir) !== undefined;
-    if (!(isKustomization || MANIFEST_FILE.test(name)) || NEVER_DEPLOYED.test(file) || isExcluded(file)) continue;
-    if (isInGoDependency(tree, file)) continue;
+    if (!(isKustomization || MANIFEST_FILE.test(name)) || isNeverDeployed(tree, file) || isExcluded(file)) continue;
     if (isChart) found.charts.set(dir, []);
     else if (isKustomization) found.kustomizations.push(file);
     else if (chart !== undefined && isEmbedded(chart, file)) continue;
