@@ -40,6 +40,7 @@ describe('Helm', () => {
   test('valuesObject replaces values, and a finding lands in either', async () => {
     const values = yaml(image({ registry: 'text.io', tag: 'text' }));
     const both = repoOf({ values, valuesObject: image({ registry: 'object.io' }) });
+    expect((await both.check()).report.notes).toEqual([expect.stringContaining('ignores the image settings')]);
     expect((await both.check()).gating).toEqual([
       `unreplaced-registry object.io/acme/app:1.0.0 ${both.at(FILE, 'object.io')}`,
     ]);

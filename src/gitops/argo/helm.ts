@@ -1,3 +1,4 @@
+import { showResource } from '../../model/resource.ts';
 import type { ChartSpec, RemoteChart, ValuesLayer } from '../../model/target.ts';
 import { fileLocator } from '../../yaml/locate.ts';
 import { embeddedMapping } from '../data.ts';
@@ -14,6 +15,13 @@ function inlineLayer(helm: Field): ValuesLayer {
   const written = object.isSet ? undefined : text.text();
   if (written === undefined) return { data: object.mapping(), at: object.at };
   return { data: embeddedMapping(written, text), at: text.at };
+}
+
+function droppedValuesNotes({ field, application }: Source): string[] {
+  const [object, { value }] = [field.get('helm', 'valuesObject'), field.get('helm', 'values')];
+  return object.isSet && typeof value === 'string' && /image|registry|repository/i.test(value)
+    ? [`${showResource(application)} sets helm.valuesObject, so Argo CD ignores the image settings in its helm.values.`]
+    : [];
 }
 
 /** Argo CD escapes commas, so that a parameter is one assignment, unless its value is a `{list}`. */
@@ -67,5 +75,5 @@ export async function helmContent(source: Source, from: Folder | RemoteChart): P
     neverUpgraded: true,
     skipSchema: helm.get('skipSchemaValidation').flag() || hasStandIns(files),
   };
-  return { spec, reads: fromFiles.flatMap(({ reads }) => reads) };
+  return { spec, reads: fromFiles.flatMap(({ reads }) => reads), notes: droppedValuesNotes(source) };
 }
