@@ -59,6 +59,8 @@ export interface ChartSpec {
   chart: string | RemoteChart;
   checkout?: Checkout;
   values: ValuesLayer[];
+  /** Values that the user wrote and the controller drops. `why` starts a sentence. */
+  ignored?: { data: Mapping; at: Locator; why: string };
   /** Flux's `valuesFiles`: the chart's own values.yaml counts only if a layer names it. */
   withoutDefaults?: boolean;
   release?: string;

@@ -40,13 +40,21 @@ describe('Helm', () => {
   test('valuesObject replaces values, and a finding lands in either', async () => {
     const values = yaml(image({ registry: 'text.io', tag: 'text' }));
     const both = repoOf({ values, valuesObject: image({ registry: 'object.io' }) });
-    expect((await both.check()).report.notes).toEqual([expect.stringContaining('ignores the image settings')]);
     expect((await both.check()).gating).toEqual([
       `unreplaced-registry object.io/acme/app:1.0.0 ${both.at(FILE, 'object.io')}`,
     ]);
     const text = repoOf({ values });
     expect((await text.check()).gating).toEqual([
       `unreplaced-registry text.io/acme/app:text ${text.at(FILE, 'text.io')}`,
+    ]);
+  });
+
+  test('an image key in values, which valuesObject makes Argo CD ignore, is shadowed', async () => {
+    const values = yaml({ ...image({ registry: 'text.io' }), dashboard: image({ registry: 'unused.io' }) });
+    const repo = repoOf({ values, valuesObject: { replicas: 2 } });
+    const { gating } = await repo.check();
+    expect(gating.filter((line) => line.startsWith('ineffective'))).toEqual([
+      `ineffective-override ${repo.at(FILE, 'text.io')}`,
     ]);
   });
 

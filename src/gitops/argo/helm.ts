@@ -1,5 +1,5 @@
-import { showResource } from '../../model/resource.ts';
 import type { ChartSpec, RemoteChart, ValuesLayer } from '../../model/target.ts';
+import { unlessBroken } from '../../system/broken.ts';
 import { fileLocator } from '../../yaml/locate.ts';
 import { embeddedMapping } from '../data.ts';
 import type { Field } from '../field.ts';
@@ -17,11 +17,10 @@ function inlineLayer(helm: Field): ValuesLayer {
   return { data: embeddedMapping(written, text), at: text.at };
 }
 
-function droppedValuesNotes({ field, application }: Source): string[] {
-  const [object, { value }] = [field.get('helm', 'valuesObject'), field.get('helm', 'values')];
-  return object.isSet && typeof value === 'string' && /image|registry|repository/i.test(value)
-    ? [`${showResource(application)} sets helm.valuesObject, so Argo CD ignores the image settings in its helm.values.`]
-    : [];
+function ignoredValues(helm: Field): ChartSpec['ignored'] {
+  const text = helm.get('values');
+  const data = helm.get('valuesObject').isSet && unlessBroken(() => embeddedMapping(text.text() ?? '', text));
+  return data ? { data, at: text.at, why: 'Argo CD ignores helm.values where helm.valuesObject is set' } : undefined;
 }
 
 /** Argo CD escapes commas, so that a parameter is one assignment, unless its value is a `{list}`. */
@@ -67,6 +66,7 @@ export async function helmContent(source: Source, from: Folder | RemoteChart): P
     chart: 'dir' in from ? from.dir : from,
     checkout: folder?.checkout,
     values: [...files, inlineLayer(helm), ...parameterLayers(source), ...fromFiles.map(({ layer }) => layer)],
+    ignored: ignoredValues(helm),
     release: helm.get('releaseName').settled() ?? source.application.name,
     namespace: helm.get('namespace').text() ?? destinationOf(source),
     kubeVersion: helm.get('kubeVersion').text(),
@@ -75,5 +75,5 @@ export async function helmContent(source: Source, from: Folder | RemoteChart): P
     neverUpgraded: true,
     skipSchema: helm.get('skipSchemaValidation').flag() || hasStandIns(files),
   };
-  return { spec, reads: fromFiles.flatMap(({ reads }) => reads), notes: droppedValuesNotes(source) };
+  return { spec, reads: fromFiles.flatMap(({ reads }) => reads) };
 }

@@ -6,6 +6,7 @@ import type { Release } from '../../render/helm/release.ts';
 import { groupBy } from '../../system/collections.ts';
 import { changedTagOf } from './changed-tag.ts';
 import { historyOf } from './history.ts';
+import { ignoredOutcomes } from './ignored.ts';
 import { locatorFor } from './locate.ts';
 import { outcomesOf } from './outcomes.ts';
 import { Probe } from './probe.ts';
@@ -44,5 +45,9 @@ export async function explainRelease(release: Release, target: Target, scanned: 
     locate: locatorFor(probe, resource),
     slots: await Promise.all((sightings.get(resource) ?? []).map((sighting) => slotOf(probe, sighting))),
   }));
-  return { resources: await Promise.all(resources), outcomes: await outcomesOf(probe) };
+  const ignored = target.spec.kind === 'chart' ? target.spec.ignored : undefined;
+  return {
+    resources: await Promise.all(resources),
+    outcomes: [...(await outcomesOf(probe)), ...(ignored ? await ignoredOutcomes(probe, ignored) : [])],
+  };
 }
