@@ -95,6 +95,11 @@ describe('a broken kustomization', () => {
     expect(gating).toEqual([`render-failed ${ROOT}:3`]);
   });
 
+  test('that is no YAML is reported also when a key is very long', async () => {
+    const text = `resources:\n  - ../base\n bad: indent\n${'a'.repeat(50_000)}: b\n`;
+    expect((await checked({ ...layered(), [ROOT]: text })).gating).toEqual([`render-failed ${ROOT}:3`]);
+  });
+
   test('with two files is refused, as Kustomize refuses it', async () => {
     const { message } = await failure({ ...layered(), 'base/kustomization.yml': 'resources: []\n' });
     expect(message).toMatch(/both base\/kustomization.yaml and base\/kustomization.yml/);

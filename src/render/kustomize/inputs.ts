@@ -76,7 +76,8 @@ function pathsMentioned(site: Site): Written | undefined {
   const [file] = kustomizationFiles(site);
   if (file === undefined) return undefined;
   const text = site.mount.tree.text(file).replace(/#.*/g, '');
-  return { data: { resources: text.match(/[\w./-]*\w[\w./-]*(?![\w./:-])/g) }, locate: unplaced };
+  const words = text.match(/[\w./-]+:?/g) ?? [];
+  return { data: { resources: words.filter((word) => /\w/.test(word) && !word.endsWith(':')) }, locate: unplaced };
 }
 
 function directInputs(site: Site, read: () => Written | undefined, pluginUser?: string): Direct {
