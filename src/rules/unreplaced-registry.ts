@@ -1,14 +1,12 @@
 import { hostLength, normalize, registryOf } from '../images/name.ts';
 import { matchesPrefix } from '../policy/match.ts';
 import { listsFor } from '../policy/policy.ts';
+import { some } from '../report/wording.ts';
 import type { ImageRule } from './image-rule.ts';
 
 const SHOWN = 4;
 
-const showList = (prefixes: string[]): string =>
-  prefixes.length === 0
-    ? 'none'
-    : prefixes.slice(0, SHOWN).join(', ') + (prefixes.length > SHOWN ? ` and ${prefixes.length - SHOWN} more` : '');
+const showList = (prefixes: string[]): string => (prefixes.length === 0 ? 'none' : some(prefixes, SHOWN));
 
 function outside(image: string, allow: string[]): string {
   const registry = registryOf(image);

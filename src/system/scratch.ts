@@ -7,7 +7,7 @@ let root: string | undefined;
 let count = 0;
 
 /** A fresh path in a private temporary folder, which goes when the process ends. */
-export function scratchPath(): string {
+function scratchPath(): string {
   if (root === undefined) {
     const created = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'imagegate-')));
     onShutdown(() => fs.rmSync(created, { recursive: true, force: true, maxRetries: 3 }));

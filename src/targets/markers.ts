@@ -23,10 +23,12 @@ export interface Marked {
 export async function findMarked({ tree, links, mentioning }: Revision): Promise<Marked> {
   const [gitOps, shared, dependent]: [string[], string[], string[]] = [[], [], []];
   for (const file of await mentioning(MARKERS)) {
-    const isManifest = /(^|\/)(Chart|requirements)\.yaml$/.test(file);
-    const text = isManifest ? '' : withoutExamples(file, unlessBroken(() => tree.text(file)) ?? '');
-    if (isManifest) dependent.push(file);
-    else if (mayHoldGitOps(text)) gitOps.push(file);
+    if (/(^|\/)(Chart|requirements)\.yaml$/.test(file)) {
+      dependent.push(file);
+      continue;
+    }
+    const text = withoutExamples(file, unlessBroken(() => tree.text(file)) ?? '');
+    if (mayHoldGitOps(text)) gitOps.push(file);
     else if (sharedMarkers().some((marker) => text.includes(marker))) shared.push(file);
   }
   return {

@@ -4,6 +4,7 @@ import { PathSet } from '../repo/path-set.ts';
 import { dirOf, isWithin } from '../repo/paths.ts';
 import type { Repository } from '../repo/repository.ts';
 import type { Revision } from '../repo/revision.ts';
+import { some } from '../report/wording.ts';
 import { unlessBroken } from '../system/broken.ts';
 import { isExcluded } from './discover.ts';
 import type { Scopes } from './scope.ts';
@@ -11,7 +12,6 @@ import { isNeverDeployed } from './survey.ts';
 
 const TEMPLATE_FILE = /\.(?:j2|jinja2?|(?:go)?tmpl|(?:tf)?tpl|templ(?:ate)?|erb|envsubst|ya?ml\.in)$/;
 const NAMES_IMAGE = /image["']? *:/i;
-const MAX_NAMED = 3;
 
 export async function sparseNotes(repository: Repository): Promise<string[]> {
   const { length } = (await repository.listing()).absent.filter((file) => MANIFEST_FILE.test(file));
@@ -44,7 +44,7 @@ export function templateNotes({ head: { side, graph }, base }: Scopes, paths?: P
   if (templates.length === 0) return [];
   const deployed = new PathSet(graph.targets.flatMap((target) => side.claims(target)));
   const unseen = templates.filter((file) => !deployed.overlaps([file]));
-  const more = unseen.length > MAX_NAMED ? ` and ${unseen.length - MAX_NAMED} more` : '';
-  const list = unseen.slice(0, MAX_NAMED).join(', ') + more;
-  return unseen.length > 0 ? [`Templates with images were not judged: ${list}. Check what they render to.`] : [];
+  return unseen.length > 0
+    ? [`Templates with images were not judged: ${some(unseen)}. Check what they render to.`]
+    : [];
 }

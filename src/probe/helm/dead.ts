@@ -2,6 +2,7 @@ import { type Edit, type Path, showPath } from '../../model/place.ts';
 import type { Outcome, Remedy } from '../../model/record.ts';
 import { isMapping, valueAt } from '../../model/resource.ts';
 import { scopeAt } from '../../render/helm/chart.ts';
+import { some } from '../../report/wording.ts';
 import { unique } from '../../system/collections.ts';
 import type { Meant } from './meant.ts';
 import { spotOf } from './overrides.ts';
@@ -11,11 +12,7 @@ import type { Setting } from './values.ts';
 
 const MOST_KEYS = 4;
 
-function listed(paths: Path[]): string {
-  const keys = unique(paths.map(showPath));
-  const more = keys.length > MOST_KEYS ? ` and ${keys.length - MOST_KEYS} more` : '';
-  return keys.slice(0, MOST_KEYS).join(', ') + more;
-}
+const listed = (paths: Path[]): string => some(unique(paths.map(showPath)), MOST_KEYS);
 
 const lastPart = (value: unknown) => String(value).split('/').at(-1)?.split(/[:@]/)[0];
 

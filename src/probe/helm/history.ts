@@ -1,9 +1,8 @@
 import { hostLength, parseName } from '../../images/name.ts';
 import type { Slot, Step } from '../../model/record.ts';
-import { type Chart, scopesOf, textOf } from '../../render/helm/chart.ts';
 import { remember, uniqueBy } from '../../system/collections.ts';
 import { stemOf } from '../markers.ts';
-import { templateOf, templatesOf } from './literals.ts';
+import { someTemplate, templateOf } from './literals.ts';
 import type { Probe } from './probe.ts';
 import { mayBeForImage, roleOf } from './roles.ts';
 import { mayBeIn, replaced, type Segment } from './segments.ts';
@@ -40,7 +39,6 @@ const QUOTED_HOST = /"[\w.-]+\.[a-z]{2,}["/]/;
 /** Whether the chart has a registry to fall back on, in its defaults or its templates. */
 function namesRegistry(probe: Probe): boolean {
   const inLine = (line: string) => /registry|\bhub\b/i.test(line) && QUOTED_HOST.test(line);
-  const inTemplates = (chart: Chart) => templatesOf(chart).some((name) => textOf(chart, name).split('\n').some(inLine));
   return remember(
     fallbacks,
     probe,
@@ -49,15 +47,13 @@ function namesRegistry(probe: Probe): boolean {
         .values()
         .winners.some(
           (setting) => roleOf(setting.path) === 'registry' && !probe.isOverride(setting) && !isBlank(setting.value),
-        ) || scopesOf(probe.release.chart).some(({ chart }) => inTemplates(chart)),
+        ) || someTemplate(probe.release.chart, (text) => text.split('\n').some(inLine)),
   );
 }
 
 /** Such a chart takes a value with a slash as a whole name, and one without as a part. */
 const testsForSlash = ({ release }: Probe): boolean =>
-  scopesOf(release.chart).some(({ chart }) =>
-    templatesOf(chart).some((name) => textOf(chart, name).includes('contains "/"')),
-  );
+  someTemplate(release.chart, (text) => text.includes('contains "/"'));
 
 /** The name with one of the user's values taken out. Undefined when the default is not evident. */
 function undo(probe: Probe, name: string, segment: Segment, segments: Segment[], version = ''): string | undefined {

@@ -1,10 +1,8 @@
 import type { Path } from '../../model/place.ts';
 import { isMapping, mappingAt, stringAt, valueAt } from '../../model/resource.ts';
-import { type Chart, digestOf, scopeAt, scopesOf } from '../../render/helm/chart.ts';
+import { digestOf, scopeAt, scopesOf } from '../../render/helm/chart.ts';
 import { isSecret } from '../../render/helm/release.ts';
 import { schemaOf } from '../../render/helm/schema.ts';
-import { remember } from '../../system/collections.ts';
-import { hashOf } from '../../system/hash.ts';
 import type { Probe } from './probe.ts';
 import { UNKNOWN } from './reads/flow.ts';
 import { type Reads, surveyReads } from './reads/survey.ts';
@@ -17,22 +15,14 @@ import type { Setting } from './values.ts';
 type Reach = 'named' | 'within' | 'anywhere' | 'none';
 
 /** Releases of one chart share a survey, unless their values hold other templates. */
-const surveys = new WeakMap<Chart, Map<string, Promise<Reads>>>();
-
 export function readsOf({ release, values }: Probe): Promise<Reads> {
   const { chart, context } = release;
   const texts = values()
     .winners.map(({ value }) => String(value))
     .filter((text) => text.includes('{{'));
-  const survey = () =>
-    context.cached(['reads', digestOf(chart), texts], async () => surveyReads(chart, texts), {
-      secret: isSecret(release),
-    });
-  return remember(
-    remember(surveys, chart, () => new Map()),
-    hashOf(texts),
-    survey,
-  );
+  return context.cached(['reads', digestOf(chart), texts], async () => surveyReads(chart, texts), {
+    secret: isSecret(release),
+  });
 }
 
 export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, index) => step === path[index]);

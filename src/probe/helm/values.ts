@@ -64,6 +64,9 @@ export function withValue(root: unknown, [step, ...rest]: Path, value: unknown):
   return Object.assign(Array.isArray(root) ? [...root] : [], { [step]: child });
 }
 
+/** What one layer gives at a path of the release's values. */
+export const valueIn = ({ prefix, data }: Layer, path: Path): unknown => valueAt(withValue({}, prefix, data), path);
+
 export function withoutValue(root: unknown, [step, ...rest]: Path): unknown {
   if (!isMapping(root) || typeof step !== 'string' || !Object.hasOwn(root, step)) return root;
   const { [step]: child, ...others } = root;
@@ -90,7 +93,7 @@ function importsOf({ chart, prefix }: Scope, layers: Layer[]): Layer[] {
     imports.flatMap(({ child, parent }) =>
       layers.flatMap((layer) => {
         const from = [...prefix, alias, ...child];
-        const data = valueAt(withValue({}, layer.prefix, layer.data), from);
+        const data = valueIn(layer, from);
         const locate = layer.locate && below(layer.locate, from.slice(layer.prefix.length));
         return isMapping(data) ? [{ ...layer, prefix: [...prefix, ...parent], data, locate }] : [];
       }),

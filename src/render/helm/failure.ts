@@ -1,12 +1,13 @@
 import { type Path, type Place, placeOf, showPath } from '../../model/place.ts';
-import { isMapping, valueAt } from '../../model/resource.ts';
+import { isMapping } from '../../model/resource.ts';
+import { spotOf } from '../../probe/helm/overrides.ts';
 import { roleOf } from '../../probe/helm/roles.ts';
-import { isBlank, isInList, type Setting, valuesOf, withValue } from '../../probe/helm/values.ts';
+import { isBlank, isInList, type Setting, valueIn, valuesOf, withValue } from '../../probe/helm/values.ts';
 import { childOf } from '../../repo/paths.ts';
 import { RenderError } from '../../system/errors.ts';
 import { encodingOf } from '../../yaml/text.ts';
 import { type Chart, scopesOf, templateNamed } from './chart.ts';
-import { dataLayer, fileLayer, type Layer } from './layers.ts';
+import { dataLayer, fileLayer } from './layers.ts';
 import { type Release, scanRelease } from './release.ts';
 
 /** Shorter values would blank out ordinary words and line numbers. */
@@ -69,9 +70,9 @@ async function valueAtFault(release: Release, message: string, prefix?: Path): P
     })),
   ];
   for (const { path, fits } of suspects) {
-    const valueIn = (layer: Layer) => valueAt(withValue({}, layer.prefix, layer.data), path);
-    const layer = release.layers.findLast((each) => valueIn(each) !== undefined);
-    if (layer?.locate && fits(valueIn(layer))) return placeOf(await layer.locate(path.slice(layer.prefix.length)));
+    const layer = release.layers.findLast((each) => valueIn(each, path) !== undefined);
+    const spot = layer && fits(valueIn(layer, path)) && (await spotOf({ path, layer }));
+    if (spot) return placeOf(spot);
   }
   return undefined;
 }
@@ -116,7 +117,7 @@ export async function failureOf(release: Release, message: string): Promise<Rend
   };
   const tag = await emptyTagAtFault(release, message);
   if (tag) {
-    const spot = await tag.layer.locate?.(tag.path.slice(tag.layer.prefix.length));
+    const spot = await spotOf(tag);
     const reason = `${showPath(tag.path)} is empty, so an image's name ends in a colon: ${message}`;
     return new RenderError(withoutSecrets(release, reason), spot ? placeOf(spot) : place);
   }

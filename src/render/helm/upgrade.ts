@@ -1,16 +1,13 @@
 import type { Rendering } from '../../model/render.ts';
 import type { ChartSpec, Target } from '../../model/target.ts';
-import { templatesOf } from '../../probe/helm/literals.ts';
+import { someTemplate } from '../../probe/helm/literals.ts';
 import { explainRelease } from '../../probe/helm/rendering.ts';
-import { scopesOf, textOf } from './chart.ts';
 import { type Release, scanRelease } from './release.ts';
 
 const ON_UPGRADE = /Release\.IsUpgrade|not \(?[$\w]*\.Release\.IsInstall/;
 
-const mayDiffer = ({ chart: root }: Release): boolean =>
-  scopesOf(root).some(({ chart }) =>
-    templatesOf(chart).some((name) => ON_UPGRADE.test(textOf(chart, name)) && textOf(chart, name).includes('image:')),
-  );
+const mayDiffer = ({ chart }: Release): boolean =>
+  someTemplate(chart, (text) => ON_UPGRADE.test(text) && text.includes('image:'));
 
 /** Adds the images that only `helm upgrade` pulls, such as a migration's. */
 export async function withUpgrade(

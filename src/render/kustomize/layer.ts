@@ -82,7 +82,7 @@ export function addResource(layer: Layer, input: Input | Layer): void {
 
 const isLayer = (part: Layer | Input): part is Layer => part.kind === 'layer';
 
-export const layersBelow = (layer: Layer): Layer[] => [...layer.resources.filter(isLayer), ...layer.components];
+const layersBelow = (layer: Layer): Layer[] => [...layer.resources.filter(isLayer), ...layer.components];
 
 /** A layer and all that it includes, each once. */
 export function allLayers(root: Layer): Layer[] {

@@ -1,2 +1,0 @@
-"use strict";Object.defineProperty(exports,Symbol.toStringTag,{value:`Module`});const e=require("./core-DXbqKbtl.js"),t=require("../cli.js");exports.fetchCommand=async function(n){let r=await e.R({...await t.t(n),imagesOnly:!0}),i=e.Rr(r.targets.flatMap(e=>e.charts??[]).map(({name:e,version:t})=>`${e} ${t}
-`));t.n(i.toSorted().join(``));let a=r.targets.filter(({rendered:e})=>e).length;return t.r(`${a} of ${e.w(r.targets.length,`target`)} can be checked with --offline from ${e.an()}.`),t.i(r)};
