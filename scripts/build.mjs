@@ -9,6 +9,8 @@ import { filesBelow, ROOT } from './lib/project.mjs';
 
 /** What only the CLI, or only the Action, starts with. */
 const OF_ONE_ENTRY = /src[\\/](cli\.ts|action\.ts|commands|github)|@actions/;
+/** With all that they import. */
+const OF_EVERY_CHECK = /src[\\/](check|report[\\/](text|formats)|repo[\\/]source-lines)\.ts$/;
 /** Two modules of @actions/core that the Action never calls would load an HTTP client and more at every start. */
 const UNCALLED = /@actions[\\/]core[\\/]lib[\\/](oidc-utils|platform)\.js$/;
 
@@ -40,8 +42,13 @@ const { output } = await build({
     minify: !process.env.IMAGEGATE_READABLE_BUILD,
     comments: false,
     chunkFileNames: 'lib/[name]-[hash].js',
-    // Node pays for each file that it loads, so all that every run needs goes in one.
-    codeSplitting: { groups: [{ name: 'core', tags: ['$initial'], test: (id) => !OF_ONE_ENTRY.test(id) }] },
+    // Node pays for each file that it loads, so what every run needs is in two: what starts git, and the rest.
+    codeSplitting: {
+      groups: [
+        { name: 'start', priority: 1, tags: ['$initial'], test: (id) => !OF_ONE_ENTRY.test(id) },
+        { name: 'core', test: OF_EVERY_CHECK },
+      ],
+    },
   },
 });
 

@@ -1,8 +1,7 @@
 import { run } from './github/run.ts';
 import { NO_VERDICT } from './system/errors.ts';
-import { keepHeapSmall } from './system/heap.ts';
+import { exitWhenWritten } from './system/shutdown.ts';
 
-keepHeapSmall();
 // Until the run has ended, there is no verdict.
 process.exitCode = NO_VERDICT;
-run().then((code) => (process.exitCode = code));
+run().then(exitWhenWritten);

@@ -3,6 +3,7 @@ import { conclude, requireTargets } from './judge/conclude.ts';
 import { type Reading, resolveScopes } from './judge/resolve.ts';
 import type { CheckOptions } from './model/options.ts';
 import type { Report } from './model/report.ts';
+import { tuneEngine } from './system/engine.ts';
 import { NoVerdict } from './system/errors.ts';
 import { hashOf } from './system/hash.ts';
 import { templateNotes } from './targets/passed-over.ts';
@@ -19,6 +20,7 @@ export async function inspect(options: CheckOptions): Promise<Inspection> {
   if (verify && options.offline) throw new NoVerdict('Verifying asks the registries, so it cannot be done offline.');
   if (options.input && options.base) throw new NoVerdict('Standard input has no base to be compared with.');
 
+  tuneEngine();
   const { head, base, commit, changed, everything, paths, notes } = await openSides(options);
   const scopes = await renderTouched(head, base, { everything, changed, paths, shard, onProgress });
   const readings = await resolveScopes(scopes, changed);

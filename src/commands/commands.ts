@@ -1,8 +1,8 @@
 import { version } from '../../package.json';
 import { NoVerdict } from '../system/errors.ts';
 import { nearest } from '../system/nearest.ts';
+import { lookAhead } from '../targets/look-ahead.ts';
 import { type Arguments, type OptionName, readArguments } from './arguments.ts';
-import { checkCommand, mergeCommand } from './check.ts';
 import { HELP } from './help.ts';
 import { print } from './terminal.ts';
 
@@ -14,8 +14,11 @@ interface Command {
 }
 
 const COMMANDS: Record<string, Command> = {
-  check: { options: ['base', 'format', 'allow', 'fail-on', 'policy-from', 'verify', 'shard'], run: checkCommand },
-  merge: { options: ['format', 'fail-on'], run: mergeCommand },
+  check: {
+    options: ['base', 'format', 'allow', 'fail-on', 'policy-from', 'verify', 'shard'],
+    run: async (args) => (await import('./check.ts')).checkCommand(args),
+  },
+  merge: { options: ['format', 'fail-on'], run: async (args) => (await import('./check.ts')).mergeCommand(args) },
   images: {
     options: ['base', 'format', 'allow', 'verify'],
     run: async (args) => (await import('./images.ts')).imagesCommand(args),
@@ -47,5 +50,6 @@ export async function runCommand(argv: string[]): Promise<number> {
   const { options, run } = commandNamed(name);
   const foreign = Object.keys(values).find((option) => !['config', 'offline', ...options].includes(option));
   if (foreign) throw new NoVerdict(`"${name}" does not take --${foreign}. See "imagegate --help".`);
+  if (name !== 'merge' && !positionals.includes('-')) await lookAhead(process.cwd());
   return run({ values, positionals });
 }

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff/lib/patch/create.js';
 import { type Repair, repair } from '../fix/repair.ts';
 import { gates } from '../model/report.ts';
 import { holdsSecret } from '../repo/source-lines.ts';

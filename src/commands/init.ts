@@ -4,7 +4,7 @@ import WORKFLOW from '../../examples/workflows/required-gate.yml' with { type: '
 import { check } from '../check.ts';
 import { firstPolicy } from '../policy/first-policy.ts';
 import { POLICY_FILES } from '../policy/load.ts';
-import { nameIn, openRepository } from '../repo/repository.ts';
+import { nameIn, rootOf } from '../repo/repository.ts';
 import { NoVerdict } from '../system/errors.ts';
 import { type Arguments, checkOptions } from './arguments.ts';
 import { tell, tellFailures } from './terminal.ts';
@@ -24,7 +24,7 @@ async function create(file: string, content: () => Promise<string> | string): Pr
 
 export async function initCommand({ values, positionals }: Arguments): Promise<number> {
   if (positionals.length > 0) throw new NoVerdict('"init" takes no paths.');
-  const { root } = await openRepository(process.cwd());
+  const root = rootOf(process.cwd());
   const usual = POLICY_FILES.map((name) => path.join(root, name));
   const policy = values.config === undefined ? (usual.find(exists) ?? usual[0]!) : path.resolve(values.config);
   await create(policy, async () => {

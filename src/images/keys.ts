@@ -94,8 +94,8 @@ const meanings = new Map<string, Meaning>();
 export function meaningOf(key: string): Meaning {
   const known = meanings.get(key);
   if (known) return known;
-  // A string that was cut from a file would keep the whole file in memory.
-  const copy = structuredClone(key);
+  // A string that was cut from a file would keep the whole file in memory. Joining it to another copies it.
+  const copy = ` ${key}`.slice(1);
   const meaning = interpret(copy.slice(-MAX_KEY));
   meanings.set(copy, meaning);
   return meaning;

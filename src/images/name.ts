@@ -27,7 +27,10 @@ const UNKNOWN = '\uffff';
 
 /** The length of the part before the first slash if the kubelet takes it for a registry; else 0. */
 export function hostLength(image: string): number {
-  const masked = maskPlaceholders(image, UNKNOWN);
+  return maskedHostLength(maskPlaceholders(image, UNKNOWN));
+}
+
+function maskedHostLength(masked: string): number {
   const first = masked.slice(0, Math.max(masked.indexOf('/'), 0));
   return first === 'localhost' || /[.:A-Z\uffff]/.test(first) ? first.length : 0;
 }
@@ -35,7 +38,7 @@ export function hostLength(image: string): number {
 /** Takes a name apart as written. Any text can be split, and `joinName` gives it back. */
 export function splitName(image: string): WrittenName {
   const masked = maskPlaceholders(image, UNKNOWN);
-  const start = hostLength(image);
+  const start = maskedHostLength(masked);
   const at = masked.indexOf('@', start);
   const end = at < 0 ? image.length : at;
   const colon = masked.slice(0, end).indexOf(':', start);

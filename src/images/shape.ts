@@ -37,11 +37,10 @@ export const isPrefix = (text: string): boolean =>
 
 function isUnmistakable(text: string): boolean {
   const { repository, tag, digest } = splitName(text);
+  if (tag === undefined && digest === undefined) return false;
   const hasPath = repository.includes('/');
   if (!parseName(text).valid) return tag !== undefined && hasPath && onRegistry(text) && isBrokenName(text);
-  if (digest !== undefined) return true;
-  if (tag === undefined) return false;
-  if (BUILD.test(tag)) return true;
+  if (digest !== undefined || tag === undefined || BUILD.test(tag)) return true;
   return hasPath ? onRegistry(text) || VERSION.test(tag) : COMMON_IMAGE.test(repository) && VERSION.test(tag);
 }
 

@@ -28,9 +28,12 @@ export class Excerpt {
 
 export const isText = (site: Site): site is Text => typeof site.value === 'string';
 
+const heldAt = ({ value }: Site, key: string | number): unknown =>
+  typeof value === 'object' && value !== null ? (value as Mapping)[key] : undefined;
+
 export function child(parent: Site, key: string | number): Site {
-  const { value: holder, host } = parent;
-  const value = typeof holder === 'object' && holder !== null ? (holder as Mapping)[key] : undefined;
+  const { host } = parent;
+  const value = heldAt(parent, key);
   return value instanceof Excerpt
     ? { value: value.text, key, parent, host, offset: value.offset }
     : { value, key, parent, host, offset: undefined };
@@ -44,8 +47,8 @@ export function children(site: Site): Site[] {
 export const descend = (site: Site, ...path: Path): Site => path.reduce(child, site);
 
 export function textAt(site: Site, key: string): string | undefined {
-  const found = child(site, key);
-  return isText(found) ? found.value : undefined;
+  const value = heldAt(site, key);
+  return value instanceof Excerpt ? value.text : typeof value === 'string' ? value : undefined;
 }
 
 /** A string, or a number as it prints: a version is often left unquoted. */

@@ -31,10 +31,10 @@ const lineBefore = (text: string, index: number) =>
 export function blocksOf(text: Text, name: string): Setting[][] {
   const blocks: Map<string, Setting>[] = [];
   let previous = { end: 0, gap: '' };
-  for (const { 0: all, index, ...groups } of text.value.matchAll(STATEMENT)) {
-    const value = groups[OPENINGS.length + 1];
+  for (const match of text.value.matchAll(STATEMENT)) {
+    const { 0: all, [OPENINGS.length + 1]: value, index } = match;
     if (value === undefined) continue;
-    const key = OPENINGS.map((_, at) => groups[at + 1]).find(Boolean);
+    const key = match.slice(1, -1).find(Boolean);
     if (key === undefined && NOT_PULLING.test(lineBefore(text.value, index))) continue;
     const end = index + all.length;
     if (all.endsWith(`: ${value}`) && /^ [a-z]/.test(text.value.slice(end, end + 2))) continue; // a sentence

@@ -1,6 +1,6 @@
 import type { Deployed, Outcome, Resolution } from '../model/record.ts';
 import type { Target } from '../model/target.ts';
-import { isShared } from '../overrides/providers.ts';
+import { isShared } from '../overrides/shared.ts';
 import { resolveImages } from '../overrides/resolve.ts';
 import type { Policy } from '../policy/policy.ts';
 import { PathSet } from '../repo/path-set.ts';

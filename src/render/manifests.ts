@@ -8,7 +8,7 @@ import type { Tree } from '../model/tree.ts';
 import { dirOf } from '../repo/paths.ts';
 import { RenderError } from '../system/errors.ts';
 import { fileLocator } from '../yaml/locate.ts';
-import { documentRanges } from '../yaml/nodes.ts';
+import { documentRanges, parseAndKeep } from '../yaml/nodes.ts';
 import { readingFile } from '../yaml/parse.ts';
 import { type ReadResource, resourcesIn } from '../yaml/resources.ts';
 import { kustomizationIn } from './kustomize/file.ts';
@@ -49,8 +49,12 @@ function scanFile(tree: Tree, file: string, discovered: boolean, scanner: Render
 
   for (const [document, range] of documentRanges(text).entries()) {
     try {
-      const resources = readingFile(file, () => resourcesIn(text, range, document, scanner.skip)).filter(isDeployed);
+      const resources = readingFile(file, () => resourcesIn(text, range, document, scanner.skip, parseAndKeep)).filter(
+        isDeployed,
+      );
       for (const resource of resources) {
+        // One is enough to show that the file deploys something.
+        if (result.scanned.length > 0 && scanner.skip(resource)) continue;
         const scanned = scanner.search(resource);
         result.scanned.push(scanned.body ? scanned : { ...scanned, ...ownerOf(resource) });
       }

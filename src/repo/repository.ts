@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { cacheHome, distrustCache } from '../system/cache-dir.ts';
-import { compareText, once, remember } from '../system/collections.ts';
+import { once, remember } from '../system/collections.ts';
 import { NoVerdict } from '../system/errors.ts';
 import { scratchDir } from '../system/scratch.ts';
 import { differencesFrom } from './differences.ts';
@@ -51,7 +51,8 @@ async function borrowedGitDir(root: string): Promise<string[]> {
 }
 
 async function searchTracked(root: string, texts: string[]): Promise<string[]> {
-  const options = ['--no-recurse-submodules', '--no-color', '-z', '-l', '-F', '-f', '-'];
+  // `--text` spares git looking for attributes in every folder.
+  const options = ['--no-recurse-submodules', '--no-color', '--text', '-z', '-l', '-F', '-f', '-'];
   const globs = SEARCHED_ENDINGS.map((ending) => `*${ending.replace('/', '')}`);
   const { ok, stdout, stderr } = await tryGit(root, ['grep', ...options, '--', ...globs], {
     input: texts.join('\n'),
@@ -68,8 +69,7 @@ function guardCache(root: string, { files, untracked }: Listing): void {
   if (files.some((file) => (isWithin(file, cache) || isWithin(cache, file)) && !own.has(file))) distrustCache();
 }
 
-export async function openRepository(cwd: string): Promise<Repository> {
-  const root = rootOf(cwd);
+async function open(root: string): Promise<Repository> {
   const isClone = cloneRoot(root) !== undefined;
   const gitOptions = isClone ? [] : await borrowedGitDir(root);
   const head = workingFiles(root);
@@ -90,7 +90,7 @@ export async function openRepository(cwd: string): Promise<Repository> {
   const workingTree = once(async (): Promise<Revision> => {
     const listed = await listing();
     guardCache(root, listed);
-    const files = [...listed.files, ...(await inSubmodules())].toSorted(compareText);
+    const files = [...listed.files, ...(await inSubmodules())].toSorted();
     return { tree: head, files, changed: [], links: listed.links, mentioning };
   });
 
@@ -112,4 +112,12 @@ export async function openRepository(cwd: string): Promise<Repository> {
   const headCommit = async () =>
     (await tryGit(root, [...gitOptions, 'rev-parse', '--verify', '--quiet', 'HEAD'])).stdout.toString().trim();
   return { root, isClone, head, listing, mentioning, workingTree, at, remotes, tags, headCommit };
+}
+
+const opened = new Map<string, Promise<Repository>>();
+
+/** A run asks git once, however often it checks. */
+export async function openRepository(cwd: string): Promise<Repository> {
+  const root = rootOf(cwd);
+  return remember(opened, root, () => open(root));
 }

@@ -1,4 +1,4 @@
-import { compareText, unique } from '../system/collections.ts';
+import { unique } from '../system/collections.ts';
 import { unlessBroken } from '../system/broken.ts';
 import { isWithin } from './paths.ts';
 import { overlayStore, type Replacement } from './stores.ts';
@@ -50,7 +50,7 @@ export function revise(head: Revision, replaced: Map<string, Replacement>): Revi
   return {
     tree,
     links,
-    files: [...unchanged(head.files), ...present].toSorted(compareText),
+    files: [...unchanged(head.files), ...present].toSorted(),
     changed: unique([head, { tree, links }].flatMap((side) => throughLinks([...replaced.keys()], side))),
     mentioning: async (texts) => [
       ...unchanged(await head.mentioning(texts)),

@@ -1,6 +1,6 @@
 import type { Place } from '../model/place.ts';
 import { unlessBroken } from '../system/broken.ts';
-import { perText } from '../system/per-text.ts';
+import { remember } from '../system/collections.ts';
 import type { Range } from '../yaml/documents.ts';
 import { endOfLine, offsetOfLine } from '../yaml/lines.ts';
 import { documentRanges } from '../yaml/nodes.ts';
@@ -10,19 +10,22 @@ import { workingFiles } from './trees.ts';
 
 const SECRET = /\bkind["']?[ \t]*:\s{0,99}["']?Secret\b/;
 
+const verdicts = new WeakMap<Range, boolean>();
+
 /** Values files and references mention the kind too. What cannot be parsed is taken for one. */
 const isSecret = (text: string, range: Range): boolean =>
-  SECRET.test(text.slice(range.start, range.end)) &&
-  (unlessBroken(() => resourcesIn(text, range, 0).some(({ kind }) => kind === 'Secret')) ?? true);
+  remember(
+    verdicts,
+    range,
+    () =>
+      SECRET.test(text.slice(range.start, range.end)) &&
+      (unlessBroken(() => resourcesIn(text, range, 0).some(({ kind }) => kind === 'Secret')) ?? true),
+  );
 
-const secretRanges = perText((text) =>
-  SECRET.test(text) ? documentRanges(text).filter((range) => isSecret(text, range)) : [],
-);
-
-export const holdsSecret = (text: string): boolean => secretRanges(text).length > 0;
+export const holdsSecret = (text: string): boolean => documentRanges(text).some((range) => isSecret(text, range));
 
 export const isInSecret = (text: string, offset: number): boolean =>
-  secretRanges(text).some(({ start, end }) => offset >= start && offset <= end);
+  documentRanges(text).some((range) => offset >= range.start && offset <= range.end && isSecret(text, range));
 
 /** Reads the line that a finding stands on, unless it could show a Secret's data. */
 export function sourceLines(cwd: string): (place: Place) => string | undefined {

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Tree } from '../model/tree.ts';
 import { compareText, remember } from '../system/collections.ts';
+import { keepHeapSmall } from '../system/engine.ts';
 import { messageOf, RenderError } from '../system/errors.ts';
 import { LIMITS } from '../system/limits.ts';
 import { KEPT_CHARACTERS } from '../system/per-text.ts';
@@ -24,6 +25,8 @@ export class StoreTree implements Tree {
     maxSize: KEPT_CHARACTERS,
     sizeCalculation: (text) => Math.min(KEPT_CHARACTERS / 2, text.length + 1),
     memoMethod: (file) => decodeText(this.bytes(file)),
+    // Only a large run reads more than is kept.
+    dispose: () => keepHeapSmall(),
   });
 
   constructor(

@@ -1,4 +1,4 @@
-import { diffArrays } from 'diff';
+import { diffArrays } from 'diff/lib/diff/array.js';
 import type { Place } from '../model/place.ts';
 import type { LineChange } from '../model/report.ts';
 

@@ -9,8 +9,14 @@ const escaped = (text: string): string =>
   text.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** Makes untrusted text safe for a terminal or a CI log. Line breaks and tabs stay. */
-export const plain = (text: string): string =>
-  text.replaceAll('\r\n', '\n').replace(HIDDEN, escaped).replace(LOG_COMMAND, '## ').replace(LINE_COMMAND, '$1: ');
+export function plain(text: string): string {
+  if (!/[^\n -~]|##|::/.test(text)) return text;
+  return text
+    .replaceAll('\r\n', '\n')
+    .replace(HIDDEN, escaped)
+    .replace(LOG_COMMAND, '## ')
+    .replace(LINE_COMMAND, '$1: ');
+}
 
 /** The same for a name or a path, which must not start a line of its own. */
 export const plainLine = (text: string): string => plain(text.replaceAll('\r', '\\r').replaceAll('\n', '\\n'));

@@ -13,3 +13,12 @@ export function onShutdown(task: () => void, order: 'early' | 'late' = 'late'): 
   if (order === 'early') tasks.unshift(task);
   else tasks.push(task);
 }
+
+const drained = (stream: NodeJS.WriteStream) => new Promise((resolve) => stream.write('', resolve));
+
+/** Left to itself, Node takes the heap apart before it ends. */
+export async function exitWhenWritten(code: number): Promise<void> {
+  process.exitCode = code;
+  await Promise.all([process.stdout, process.stderr].map(drained));
+  process.exit();
+}

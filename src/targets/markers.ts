@@ -1,5 +1,5 @@
 import { GITOPS_MARKERS, mayHoldGitOps } from '../gitops/kinds.ts';
-import { sharedMarkers } from '../overrides/providers.ts';
+import { SHARED_MARKERS } from '../overrides/shared.ts';
 import { PathSet } from '../repo/path-set.ts';
 import { type Revision, throughLinks } from '../repo/revision.ts';
 import { unlessBroken } from '../system/broken.ts';
@@ -10,7 +10,7 @@ const withoutExamples = (file: string, text: string) =>
   file.endsWith('.md.gotmpl') ? '' : text.replace(/^[ \t]*#.*/gm, '');
 
 /** One search of the repository for these spares reading its charts and rendering its targets. */
-export const MARKERS = [LOCAL_DEPENDENCY, ...GITOPS_MARKERS, ...sharedMarkers()];
+export const MARKERS = [LOCAL_DEPENDENCY, ...GITOPS_MARKERS, ...SHARED_MARKERS];
 
 export interface Marked {
   hasGitOps: boolean;
@@ -29,7 +29,7 @@ export async function findMarked({ tree, links, mentioning }: Revision): Promise
     }
     const text = withoutExamples(file, unlessBroken(() => tree.text(file)) ?? '');
     if (mayHoldGitOps(text)) gitOps.push(file);
-    else if (sharedMarkers().some((marker) => text.includes(marker))) shared.push(file);
+    else if (SHARED_MARKERS.some((marker) => text.includes(marker))) shared.push(file);
   }
   return {
     hasGitOps: gitOps.length > 0,

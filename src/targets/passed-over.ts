@@ -21,8 +21,7 @@ export async function sparseNotes(repository: Repository): Promise<string[]> {
 }
 
 export function unusedPolicyNotes({ files }: Revision, used = ''): string[] {
-  const endings = POLICY_FILES.map((name) => `/${name}`);
-  const isPolicy = (file: string) => endings.some((ending) => file.endsWith(ending));
+  const isPolicy = (file: string) => file.includes('/.') && POLICY_FILES.some((name) => file.endsWith(`/${name}`));
   const [first, ...more] = files.filter((file) => isPolicy(file) && file !== used && isWithin(file, dirOf(used)));
   const others = more.length > 0 ? `, nor ${more.length} more` : '';
   return first

@@ -1,6 +1,6 @@
 import type { CheckOptions } from '../model/options.ts';
 import type { Target } from '../model/target.ts';
-import { isShared } from '../overrides/providers.ts';
+import { isShared } from '../overrides/shared.ts';
 import { PathSet } from '../repo/path-set.ts';
 import { compareText, unique } from '../system/collections.ts';
 import { hashOf } from '../system/hash.ts';

@@ -51,10 +51,9 @@ export const isNeverDeployed = (tree: Tree, file: string): boolean =>
   NEVER_DEPLOYED.test(file) || isInGoDependency(tree, file);
 
 export function survey({ tree, files, links }: Revision, isExcluded: (file: string) => boolean): Survey {
-  const chartDirs = new Set(files.filter((file) => nameOf(file) === 'Chart.yaml').map(dirOf));
-  const nearest = new Map<string, string | undefined>();
+  const chartDirs = new Set(files.filter((file) => file === 'Chart.yaml' || file.endsWith('/Chart.yaml')).map(dirOf));
   const chartAt = (dir: string): string | undefined =>
-    chartDirs.has(dir) ? dir : dir === '.' ? undefined : remember(nearest, dir, () => chartAt(dirOf(dir)));
+    chartDirs.has(dir) ? dir : dir === '.' ? undefined : chartAt(dirOf(dir));
   const below = (chart: string, file: string) => (chart === '.' ? file : file.slice(chart.length + 1));
   const embedded = new Map<string, ((name: string) => boolean) | undefined>();
   const isEmbedded = (chart: string, file: string) =>
@@ -75,7 +74,7 @@ export function survey({ tree, files, links }: Revision, isExcluded: (file: stri
     const dir = dirOf(file);
     const chart = isChart && dir === '.' ? undefined : chartAt(isChart ? dirOf(dir) : dir);
     if (chart !== undefined && CHART_PART.test(below(chart, file))) {
-      if (CI_VALUES.test(below(chart, file)) && !isExcluded(file)) ciValues.push([chart, file]);
+      if (dir.endsWith('ci') && CI_VALUES.test(below(chart, file)) && !isExcluded(file)) ciValues.push([chart, file]);
       continue;
     }
     const isKustomization = KUSTOMIZATION_NAMES.has(name) && kustomizationIn(tree, dir) !== undefined;

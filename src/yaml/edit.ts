@@ -1,11 +1,11 @@
 import { stringify } from 'yaml';
 import type { Edit, Path } from '../model/place.ts';
 import { isMapping } from '../model/resource.ts';
-import type { Span } from './build.ts';
 import type { Range } from './documents.ts';
 import { endOfLine, occurrences, startOfLine } from './lines.ts';
 import { documentRanges, reach, type Reached } from './nodes.ts';
 import { parseValue } from './parse.ts';
+import type { Span } from './span.ts';
 
 /** Text that takes the place of a range. */
 export interface Splice {
@@ -74,7 +74,7 @@ function extend(text: string, { span, shift, parent }: Reached, value: unknown):
 function put(text: string, reached: Reached, leaf: unknown): Splice | undefined {
   const { span, rest } = reached;
   const value = nest(rest, leaf);
-  const isEmpty = span.value === null || span.children?.size === 0;
+  const isEmpty = span.value === null || (span.isCollection && span.children().length === 0);
   if (isEmpty || typeof value === 'string') return overwrite(text, reached, value);
   const fits = Array.isArray(value) ? Array.isArray(span.value) : isMapping(span.value);
   return fits ? extend(text, reached, value) : undefined;
@@ -102,14 +102,14 @@ function replaceIn(text: string, reached: Reached, from: string, to: string): Sp
   const isBlock = span.style === 'literal' || span.style === 'folded';
   if (!isBlock && (span.value === from || text.slice(range.start, range.end) === from))
     return overwrite(text, reached, to);
-  return span.children ? undefined : replaceNames(text, range, from, to);
+  return span.isCollection ? undefined : replaceNames(text, range, from, to);
 }
 
 function remove(text: string, { span, shift, parent }: Reached): Splice | undefined {
   if (!parent || span.borrowed) return undefined;
   const start = shift + (span.key ?? span.start);
-  const siblings = [...parent.children!.values()];
-  const next = siblings[siblings.indexOf(span) + 1];
+  const siblings = parent.children();
+  const next = siblings[siblings.findIndex(({ node }) => node === span.node) + 1];
   const isInline =
     parent.style === 'flow' || (span.key !== undefined && /\S/.test(text.slice(startOfLine(text, start), start)));
   if (isInline && next) return { start, end: shift + (next.key ?? next.start), text: '' };
@@ -142,6 +142,6 @@ export function spliceFor(text: string, edit: Edit): Splice | undefined {
   if (!reached || reached.rest.length > 0) return undefined;
   if (edit.action === 'replace') return replaceIn(text, reached, edit.from, edit.to);
   // An emptied mapping would be null, which deletes a chart's defaults.
-  const isLast = reached.parent?.children?.size === 1 && edit.path.length > 1;
+  const isLast = reached.parent?.children().length === 1 && edit.path.length > 1;
   return isLast ? spliceFor(text, { ...edit, path: edit.path.slice(0, -1) }) : remove(text, reached);
 }

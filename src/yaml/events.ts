@@ -29,11 +29,12 @@ function paddingFor(text: string, reason: string, position: number): Padding | u
 
 const pad = (text: string, { at, length }: Padding) => text.slice(0, at) + ' '.repeat(length) + text.slice(at);
 
+const unpad = (offset: number, { at, length }: Padding) => (offset > at ? Math.max(at, offset - length) : offset);
+
 /** Parses `shape`, which is `document` or a stand-in of the same length; values are then read from `document`. */
 export function readEvents(document: string, shape: string): Events {
   const paddings: Padding[] = [];
-  const written = (offset: number) =>
-    paddings.reduceRight((moved, { at, length }) => (moved > at ? Math.max(at, moved - length) : moved), offset);
+  const written = (offset: number) => paddings.reduceRight(unpad, offset);
   let source = document;
   let firstFault: Fault | undefined;
   for (;;) {

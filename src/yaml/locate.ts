@@ -16,7 +16,7 @@ function offsetWithin(written: string, value: unknown, { text, offset = 0 }: Non
 /** A scalar's own start when that is on its key's line, else the key's. */
 function offsetOf(text: string, { span, shift, rest }: Reached, within: Within): number {
   const [start, key] = [shift + span.start, shift + (span.key ?? span.start)];
-  if (span.children || span.style === 'empty') return key;
+  if (span.isCollection || span.style === 'empty') return key;
   const inside = within?.text ? offsetWithin(text.slice(start, shift + span.end), span.value, within) : undefined;
   if (inside !== undefined) return start + inside;
   return rest.length > 0 || text.slice(key, start).includes('\n') ? key : start;

@@ -1,9 +1,9 @@
 import { RenderError } from '../system/errors.ts';
 import { LIMITS, showBytes } from '../system/limits.ts';
-import { Builder, type Span } from './build.ts';
+import { Builder } from './build.ts';
 import { type Range, splitDocuments } from './documents.ts';
 import { Fault, YamlError } from './error.ts';
-import { readEvents } from './events.ts';
+import { type Events, readEvents } from './events.ts';
 
 export { YamlError };
 
@@ -11,29 +11,34 @@ export { YamlError };
 const OTHER_LINE_BREAKS = /[\u0085\u2028\u2029]/g;
 const TEMPLATE_EXPRESSION = /\{\{[^{}\n]*\}\}/g;
 
-function build(document: string, shape: string, withSpans: boolean): { value: unknown; span?: Span } {
-  const builder = new Builder(readEvents(document, shape), withSpans);
-  return { value: builder.read(), span: builder.span };
+export interface Parsed {
+  value: unknown;
+  input: Events;
+}
+
+function build(document: string, shape: string): Parsed {
+  const input = readEvents(document, shape);
+  return { value: new Builder(input).read(), input };
 }
 
 /** An unquoted `{{ x }}` is no YAML, but a pipeline fills it in: it is read as text. */
-function buildFillingIn(document: string, withSpans: boolean): ReturnType<typeof build> {
+function buildFillingIn(document: string): Parsed {
   try {
-    return build(document, document, withSpans);
+    return build(document, document);
   } catch (error) {
     const shape = document.replace(TEMPLATE_EXPRESSION, (expression) => 'x'.repeat(expression.length));
     if (shape === document) throw error;
-    return build(document, shape, withSpans);
+    return build(document, shape);
   }
 }
 
-/** Parses one document of `text`. A span's offsets count from the document's start. */
-export function parseRange(text: string, { start, end }: Range, withSpans = false): ReturnType<typeof build> {
+/** Parses one document of `text`. Its events' offsets count from the document's start. */
+export function parseRange(text: string, { start, end }: Range): Parsed {
   if (end - start > LIMITS.documentBytes) {
     throw new YamlError(`a document is larger than ${showBytes(LIMITS.documentBytes)}`, text, start);
   }
   try {
-    return buildFillingIn(text.slice(start, end).replace(OTHER_LINE_BREAKS, '\n'), withSpans);
+    return buildFillingIn(text.slice(start, end).replace(OTHER_LINE_BREAKS, '\n'));
   } catch (error) {
     if (!(error instanceof Fault)) throw error;
     throw new YamlError(error.message, text, Math.min(start + error.offset, Math.max(start, end - 1)));

@@ -33,14 +33,20 @@ function flatten(value: unknown, document: number, prefix: Path, list?: Resource
 }
 
 /** The resources of one document. One whose type is to `skip` is left unparsed, and comes without name or body. */
-export function resourcesIn(text: string, range: Range, document: number, skip?: Skip): ReadResource[] {
+export function resourcesIn(
+  text: string,
+  range: Range,
+  document: number,
+  skip?: Skip,
+  parse = parseRange,
+): ReadResource[] {
   const written = text.slice(range.start, range.end);
   const sniffed = skip && sniffType(written);
   const type = sniffed && { group: groupOf(sniffed.apiVersion), kind: sniffed.kind };
   const resources: ReadResource[] =
     type && skip(type)
       ? [{ ...type, name: '', body: {}, document, prefix: [] }]
-      : flatten(parseRange(text, range).value, document, []);
+      : flatten(parse(text, range).value, document, []);
   const source = HELM_SOURCE.exec(written)?.[1];
   if (source) for (const resource of resources) resource.source = source;
   return resources;

@@ -3,10 +3,10 @@ import { clip, plain, plainLine } from '../plain.ts';
 const NAME_LENGTH = 400;
 const PROSE_LENGTH = 1500;
 const BLOCK_LENGTH = 3000;
-/** A run without spaces, but for those between backticks. */
-const WORD = /(?:`[^`]+`|\S)+/g;
+/** A run without spaces, but for those between backticks. One of letters alone is passed over. */
+const WORD = /(?<!\S)(?![A-Za-z]+(?: |$))(?:`[^`]+`|\S)+/g;
 /** A word that neither Markdown nor GitHub gives a meaning. `GH-1` would link to an issue. */
-const INERT = /^(?!.*gh-\d)[\p{L}\p{N}][\p{L}\p{N}'-]*$/iu;
+const INERT = /^(?!.*[gG][hH]-\d)[\p{L}\p{N}][\p{L}\p{N}'-]*$/u;
 const PUNCTUATED = /^([("']{0,3})([^]+?)([)"',.;:?]{0,3})$/;
 
 /** More backticks than any run in the text. */

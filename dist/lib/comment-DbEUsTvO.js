@@ -1,4 +1,0 @@
-"use strict";Object.defineProperty(exports,Symbol.toStringTag,{value:`Module`});const e=require("./core-D5p45ef4.js"),t=require("./api-DMbIpW68.js");async function n(e,t,n,r){let i=e.marker(`comment`),a=`${i}
-${n}`,o={...e.repo,issue_number:t.number},s=await e.findOwn(e.paginate.iterator(e.rest.issues.listComments,{...o,per_page:100}),i);s?await e.rest.issues.updateComment({...e.repo,comment_id:s.id,body:a}):r&&await e.rest.issues.createComment({...o,body:a})}const r=({runUrl:e})=>e?`[job summary](${e})`:`job summary`;exports.commentOn=function(i,a,o,s,c){let l=[e.c(s),...e.a(s,c),e.i(s),e.s(s)],u=e.p(e.r(s),l,{bytes:t.t,rest:`See the ${r(a)}.`}),d=`<sub>For commit ${o.head.slice(0,7)}. The ${r(a)} has the whole report.</sub>`,f=e.lr(s,`new`).length+s.imageChanges.length>0;return n(i,o,`${u}
-${d}
-`,f)},exports.keepComment=n,exports.t=r;

@@ -1,2 +1,0 @@
-"use strict";Object.defineProperty(exports,Symbol.toStringTag,{value:`Module`});const e=require("./core-D5p45ef4.js"),t=require("../cli.js");exports.fetchCommand=async function(n){let r=await e.A({...await t.t(n),imagesOnly:!0}),i=e.zr(r.targets.flatMap(e=>e.charts??[]).map(({name:e,version:t})=>`${e} ${t}
-`));t.n(i.toSorted().join(``));let a=r.targets.filter(({rendered:e})=>e).length;return t.r(`${a} of ${e.tr(r.targets.length,`target`)} can be checked with --offline from ${e.Xt()}.`),t.i(r)};

@@ -1,6 +1,0 @@
-"use strict";Object.defineProperty(exports,Symbol.toStringTag,{value:`Module`});const e=require("./core-D5p45ef4.js"),t=require("./tool-CTMZoqC_.js"),n=new Map;async function r(n){let r=new Map(e.zr(n.map(({text:e})=>e)).map((e,t)=>[e,`field${t}`])),i=[...r].map(([e,t])=>`{{ define "${t}" }}${e.replace(/\{\{(?:[^{}]|\{(?!\{)|\}(?!\}))*\}\}/g,e=>e.replace(/(?<=[\s({|])normalize(?=[\s)}|])/g,`include "normalize"`))}{{ end }}`),a=new Map([[`Chart.yaml`,`apiVersion: v2
-name: applicationset
-version: 1.0.0
-`],[`jobs.json`,JSON.stringify(n.map(({text:e,parameters:t})=>({name:r.get(e),parameters:t})))],[`templates/_fields.tpl`,[`{{ define "normalize" }}{{ regexReplaceAll "[^-a-z0-9.]" (lower .) "-" | trunc 253 | trimAll "-." }}{{ end }}`,...i].join(`
-`)],[`templates/texts.yaml`,`texts:{{ range .Files.Get "jobs.json" | fromJsonArray }}
-  - {{ include .name .parameters | b64enc | quote }}{{ end }}`]]);return e.si(e.Kn(await t.a(a)),`texts`).map(e=>Buffer.from(String(e),`base64`).toString())}const i=t=>e.Rr(n,e.kr(t),()=>r(t));exports.evaluateAll=i;

@@ -1,8 +1,0 @@
-"use strict";Object.defineProperty(exports,Symbol.toStringTag,{value:`Module`});const e=require("./core-D5p45ef4.js");require("./api-DMbIpW68.js");const t=require("../index.js");async function n({file:e,startLine:t,endLine:n},r,i){if(!r.some(({to:e})=>e.start<=t&&n<e.end))return;let a=(await i(e,t)).line;for(let r=0;t+r<=n;r++){let{line:n,same:o}=await i(e,t+r);if(!o||n!==a+r)return}let o={line:a+n-t,side:`RIGHT`};return t===n?o:{start_line:a,start_side:`RIGHT`,...o}}function r({rule:t,message:n,fix:r}){let[i,...a]=r?.changes??[];if(!r||!i||a.length>0)return[];let o=e.d(e._(i).join(`
-`),`suggestion`),s=`**${t}:** ${e.f(n)}
-
-${e.f(r.description)}
-
-${o}
-`;return Buffer.byteLength(s)<65e3?[{change:i,text:s}]:[]}exports.suggestFixes=async function(i,a,o,s){let c=e.Br(e.lr(o,`new`).flatMap(r),({change:e})=>JSON.stringify(e)),l=t.t(s.clone,s.base,()=>`HEAD`,3),u=[];for(let{change:e,text:t}of c){let r=await n(e,await l(e.file),s.onHead),a=i.marker(`suggestion`,e.text);if(r&&u.push({marker:a,comment:{path:e.file,...r,body:`${a}
-${t}`}}),u.length===10)break}if(u.length===0)return;let d={...i.repo,pull_number:a.number},f=await i.paginate(i.rest.pulls.listReviewComments,{...d,per_page:100}),p=[];for(let{marker:e,comment:t}of u){let n=f.filter(({path:e,line:n})=>e===t.path&&n===t.line);(await Promise.all(n.map(t=>i.isOwn(t,e)))).includes(!0)||p.push(t)}p.length!==0&&await i.rest.pulls.createReview({...d,commit_id:a.head,event:`COMMENT`,body:`imagegate suggests these fixes.`,comments:p})};
