@@ -58,7 +58,9 @@ function onItsOwn({ name, meaning: { role, artifact }, text }: Setting, scope: S
   if ((artifact && !scope.ofImages) || isLabel || isVersion || !/[/:@]/.test(text.value)) return undefined;
   const qualified = /[:@]/.test(text.value) || (onRegistry(text.value) && text.value.split('/').length > 2);
   const isMember = scope.ofImages && role === undefined && !isText(scope.site);
-  return qualified && (isMember || /(?:container|sidecar)$/i.test(name)) ? 'hinted' : 'none';
+  if (qualified && (isMember || /(?:container|sidecar)$/i.test(name))) return 'hinted';
+  // A bare path is no image, but a parameter in it may bring a tag.
+  return /[:@${]/.test(text.value) ? 'none' : undefined;
 }
 
 /** Whether the setting is the whole image of a container in a custom resource. */

@@ -77,6 +77,7 @@ export class Search {
     // The list that holds a `{ name, value }` item has read it under that name.
     const isItem = typeof site.key === 'number' && namedValue(site) !== undefined;
     const settings = entriesOf(isItem ? entries.filter(({ key }) => !ITEM_KEYS.has(String(key))) : entries);
+    if (settings.length === 0) return;
     this.read(new Scope(site, settings, textAt(site, 'kind') === 'DockerImage' || undefined));
   }
 

@@ -1,23 +1,29 @@
 import { perText } from '../system/per-text.ts';
 
-const lineStarts = perText((text) => {
-  const starts = [0];
-  for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
+const knownStarts = perText(() => [0]);
+
+/** Where the lines start, as far as the one after `offset` or number `line`. After the last comes one past the text. */
+function lineStarts(text: string, offset: number, line: number): number[] {
+  const starts = knownStarts(text);
+  for (let start = starts.at(-1)!; start <= offset && starts.length < line; starts.push(start)) {
+    start = text.indexOf('\n', start) + 1 || text.length + 1;
+  }
   return starts;
-});
+}
 
 export function positionAt(text: string, offset: number): { line: number; column: number } {
-  const starts = lineStarts(text);
+  const starts = lineStarts(text, Math.min(offset, text.length), Infinity);
   let [low, high] = [0, starts.length - 1];
   while (low < high) {
     const middle = (low + high + 1) >> 1;
-    if (starts[middle]! <= offset) low = middle;
+    if (starts[middle]! <= Math.min(offset, text.length)) low = middle;
     else high = middle - 1;
   }
   return { line: low + 1, column: offset - starts[low]! + 1 };
 }
 
-export const offsetOfLine = (text: string, line: number): number => lineStarts(text)[line - 1] ?? text.length;
+export const offsetOfLine = (text: string, line: number): number =>
+  Math.min(lineStarts(text, text.length, line)[line - 1] ?? Infinity, text.length);
 
 export const startOfLine = (text: string, offset: number): number =>
   offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
