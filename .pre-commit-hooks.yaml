@@ -1,7 +1,7 @@
 - id: imagegate
   name: imagegate
   description: Checks the container images that the commit brings
-  entry: imagegate check --base HEAD
+  entry: imagegate check --base HEAD --tracked
   language: node
   # Any file can be a chart's input, and a deleted one is in no list of files.
   always_run: true

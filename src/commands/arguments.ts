@@ -15,6 +15,7 @@ const OPTIONS = {
   offline: { type: 'boolean' },
   'policy-from': { type: 'string' },
   shard: { type: 'string' },
+  tracked: { type: 'boolean' },
   verify: { type: 'boolean' },
   version: { type: 'boolean' },
 } as const;
@@ -39,6 +40,7 @@ export async function checkOptions({ values, positionals }: Arguments): Promise<
     paths: piped ? [] : positionals,
     input: piped ? Buffer.concat(await process.stdin.toArray()) : undefined,
     base: values.base === undefined ? undefined : { ref: values.base },
+    tracked: values.tracked,
     config: values.config,
     allow: values.allow,
     failOn: values['fail-on'] === undefined ? undefined : parseFailOn(values['fail-on']),

@@ -15,7 +15,7 @@ interface Command {
 
 const COMMANDS: Record<string, Command> = {
   check: {
-    options: ['base', 'format', 'allow', 'fail-on', 'policy-from', 'verify', 'shard'],
+    options: ['base', 'format', 'allow', 'fail-on', 'policy-from', 'verify', 'shard', 'tracked'],
     run: async (args) => (await import('./check.ts')).checkCommand(args),
   },
   merge: { options: ['format', 'fail-on'], run: async (args) => (await import('./check.ts')).mergeCommand(args) },

@@ -10,6 +10,7 @@ Usage: imagegate COMMAND [OPTIONS]
     --policy-from SIDE      base, or head to let a change loosen its own policy
     --verify                Ask the allowed registries whether each image exists
     --shard I/N             Judge one part of the targets, for "merge"
+    --tracked               Leave out the files that git does not track
   images [PATH…]          List the images that will be pulled. Takes --base, --allow and --verify
     --format FORMAT         list, json, or mirror for SOURCE DESTINATION pairs
   explain IMAGE [PATH…]   Show the way from where an image is written to its verdict. Takes --allow and --verify

@@ -1,3 +1,4 @@
+import type { ResolvedImage } from './record.ts';
 import type { FailOn } from './report.ts';
 
 export interface CheckOptions {
@@ -8,6 +9,8 @@ export interface CheckOptions {
   input?: Buffer;
   /** Judges what changed since the merge base with `ref`, or since `commit` itself. */
   base?: { ref: string } | { commit: string };
+  /** Leaves out the files that git does not track. */
+  tracked?: boolean;
   config?: string;
   allow?: string[];
   failOn?: FailOn;
@@ -17,8 +20,11 @@ export interface CheckOptions {
   verify?: boolean;
   /** Files to take as edited, though they are not yet written. */
   edited?: Map<string, Buffer>;
-  /** Spares tracing: of the findings, only failures to render are reported. */
-  imagesOnly?: boolean;
+  /** Spares tracing and verifying: only the images that this picks, their targets and failures to render are judged. */
+  focus?(images: ResolvedImage[]): ResolvedImage[];
   shard?: { index: number; count: number };
   onProgress?(done: number, total: number): void;
 }
+
+/** For commands that want no findings. */
+export const IMAGES_ONLY: Pick<CheckOptions, 'focus'> = { focus: () => [] };

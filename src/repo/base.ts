@@ -1,6 +1,6 @@
 import type { CheckOptions } from '../model/options.ts';
 import { NoVerdict } from '../system/errors.ts';
-import { tryGit } from './git.ts';
+import { git, tryGit } from './git.ts';
 import type { Repository } from './repository.ts';
 
 /** The commit to compare with. */
@@ -13,6 +13,9 @@ export async function baseCommit(
   if (!isClone) throw new NoVerdict(`A base needs a git repository, and ${root} is none.`);
   const { ok, stdout } = await tryGit(root, ['merge-base', '--end-of-options', ref, 'HEAD']);
   if (ok) return stdout.toString().trim();
+
+  // Before the first commit, all is new.
+  if (ref === 'HEAD') return (await git(root, ['hash-object', '-t', 'tree', '--stdin'], { input: '' })).trim();
 
   const known = await tryGit(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
   throw new NoVerdict(

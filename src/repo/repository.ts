@@ -20,7 +20,10 @@ export interface Repository {
   /** Starts a search early, for `Revision.mentioning` to use. */
   mentioning(texts: string[]): Promise<string[]>;
   workingTree(): Promise<Revision>;
-  at(commit: string): Promise<Revision>;
+  /** The working tree without the files that git does not track. */
+  trackedTree(): Promise<Revision>;
+  /** Its `changed` paths are those that differ from the working tree, or from `trackedTree`. */
+  at(commit: string, trackedOnly?: boolean): Promise<Revision>;
   /** The URLs of the git remotes. */
   remotes(): Promise<string[]>;
   tags(): Promise<string[]>;
@@ -94,14 +97,16 @@ async function open(root: string): Promise<Repository> {
     return { tree: head, files, changed: [], links: listed.links, mentioning };
   });
 
-  async function at(commit: string): Promise<Revision> {
-    const [working, { untracked }, replaced] = await Promise.all([
-      workingTree(),
-      listing(),
+  const withoutUntracked = async () => new Map((await listing()).untracked.map((file) => [file, null]));
+  const trackedTree = once(async () => revise(await workingTree(), await withoutUntracked()));
+
+  async function at(commit: string, trackedOnly = false): Promise<Revision> {
+    const [working, absent, replaced] = await Promise.all([
+      trackedOnly ? trackedTree() : workingTree(),
+      trackedOnly ? [] : withoutUntracked(),
       differencesFrom(root, commit),
     ]);
-    for (const file of untracked) if (!replaced.has(file)) replaced.set(file, null);
-    return revise(working, replaced);
+    return revise(working, new Map([...absent, ...replaced]));
   }
 
   const remotes = once(async () => {
@@ -111,7 +116,7 @@ async function open(root: string): Promise<Repository> {
   const tags = once(async () => (await git(root, [...gitOptions, 'tag', '--list'])).split('\n').slice(0, -1));
   const headCommit = async () =>
     (await tryGit(root, [...gitOptions, 'rev-parse', '--verify', '--quiet', 'HEAD'])).stdout.toString().trim();
-  return { root, isClone, head, listing, mentioning, workingTree, at, remotes, tags, headCommit };
+  return { root, isClone, head, listing, mentioning, workingTree, trackedTree, at, remotes, tags, headCommit };
 }
 
 const opened = new Map<string, Promise<Repository>>();

@@ -24,7 +24,7 @@ export interface Sides {
 
 const STANDARD_INPUT = '<stdin>';
 
-async function headRevision(repository: Repository, { input, edited }: CheckOptions): Promise<Revision> {
+async function headRevision(repository: Repository, { input, edited, tracked }: CheckOptions): Promise<Revision> {
   if (input) {
     const unlisted: Revision = {
       tree: repository.head,
@@ -40,7 +40,7 @@ async function headRevision(repository: Repository, { input, edited }: CheckOpti
       mentioning: unlisted.mentioning,
     };
   }
-  const working = await repository.workingTree();
+  const working = await (tracked ? repository.trackedTree() : repository.workingTree());
   return edited ? revise(working, replacedBy(edited)) : working;
 }
 
@@ -51,7 +51,7 @@ export async function openSides(options: CheckOptions): Promise<Sides> {
   const named = pathsIn(repository, options);
   const findBase = async () => {
     const commit = options.base && (await baseCommit(repository, options.base));
-    return commit === undefined ? undefined : { commit, revision: await repository.at(commit) };
+    return commit === undefined ? undefined : { commit, revision: await repository.at(commit, options.tracked) };
   };
   // The git processes run side by side, and while the policy is read.
   const [revision, base, , policy] = await Promise.all([

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { pod } from '../support/fixtures.js';
+import { chart, pod } from '../support/fixtures.js';
 import { makeRepo, ROOT } from '../support/repo.js';
 import { CLEAN } from '../support/workflow.js';
 
@@ -23,11 +23,27 @@ test.each(fs.readdirSync(path.join(ROOT, 'examples/workflows')))('%s gives input
   expect(Object.keys(action.inputs)).toEqual(expect.arrayContaining(given));
 });
 
-test("the pre-commit hook's command fails on what a commit brings, and not on old findings", async () => {
+describe("the pre-commit hook's command", () => {
   const [, ...args] = parse(read('.pre-commit-hooks.yaml'))[0].entry.split(' ');
-  const repo = makeRepo({ ...CLEAN, 'old.yaml': pod('old', 'quay.io/old:1') });
-  expect((await repo.run(args)).exit).toBe(0);
-  repo.write({ 'new.yaml': pod('new', 'quay.io/new:1') });
-  repo.git('add', 'new.yaml');
-  expect((await repo.run(args)).exit).toBe(1);
+
+  test('fails on what a commit brings, and not on old findings or untracked files', async () => {
+    const repo = makeRepo({ ...CLEAN, 'old.yaml': pod('old', 'quay.io/old:1'), ...chart('app') });
+    repo.write({ 'new.yaml': pod('new', 'quay.io/new:1'), 'app/templates/new.yaml': pod('more', 'quay.io/more:1') });
+    repo.write({ 'app/values.yaml': `${repo.read('app/values.yaml')}replicas: 2\n` });
+    expect((await repo.run(args)).exit).toBe(0);
+    repo.git('add', '.');
+    expect((await repo.check(args.slice(1))).gating).toEqual([
+      'unreplaced-registry quay.io/more:1 app/templates/new.yaml:8',
+      'unreplaced-registry quay.io/new:1 new.yaml:8',
+    ]);
+  });
+
+  test('judges a first commit', async () => {
+    const repo = makeRepo(CLEAN);
+    repo.git('checkout', '-q', '--orphan', 'first');
+    expect((await repo.run(args)).exit).toBe(0);
+    repo.write({ 'new.yaml': pod('new', 'quay.io/new:1') });
+    repo.git('add', '.');
+    expect((await repo.check(args.slice(1))).gating).toEqual(['unreplaced-registry quay.io/new:1 new.yaml:8']);
+  });
 });
