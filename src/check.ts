@@ -3,6 +3,7 @@ import { conclude, requireTargets } from './judge/conclude.ts';
 import { type Reading, resolveScopes } from './judge/resolve.ts';
 import type { CheckOptions } from './model/options.ts';
 import type { Report } from './model/report.ts';
+import { pruneRenders } from './render/cache.ts';
 import { tuneEngine } from './system/engine.ts';
 import { NoVerdict } from './system/errors.ts';
 import { hashOf } from './system/hash.ts';
@@ -25,18 +26,18 @@ export async function inspect(options: CheckOptions): Promise<Inspection> {
   const scopes = await renderTouched(head, base, { everything, changed, paths, shard, onProgress });
   const readings = await resolveScopes(scopes, changed);
   const whole = !base && !paths && !options.input;
-  const judging = !options.imagesOnly;
+  const reading = readings.head[0]!;
   const judgement = await assemble(scopes, readings, {
     commit,
     changed,
     whole,
-    verify: verify && judging,
-    judging,
+    verify,
+    focus: options.focus?.(reading.resolution.images),
     notes: [...notes, ...templateNotes(scopes, paths)],
   });
   const report = conclude(judgement, failOn);
 
-  const reading = readings.head[0]!;
+  if (whole) pruneRenders();
   if (!shard) return { ...reading, report: requireTargets(report, options.input !== undefined) };
   const run = hashOf([await head.repository.headCommit(), commit, verify, options.paths, reading.policy]);
   return { ...reading, report: { ...report, shard: { ...shard, run, judgement } } };

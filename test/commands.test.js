@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { chart, MIRROR_POLICY, pod } from './support/fixtures.js';
-import { makeRepo, ROOT } from './support/repo.js';
+import { makeRepo, PATH, ROOT, withProgram } from './support/repo.js';
 
 const LAYOUT = {
   '.imagegate.yml': 'allow: [mirror.example.com]\nmirrors: [{from: quay.io, to: mirror.example.com/quay}]\n',
@@ -179,4 +179,20 @@ describe('merge', () => {
       stderr: expect.stringContaining('a.yaml cannot be read as JSON'),
     });
   });
+});
+
+test('explain renders the other charts once, and traces none of their findings', async () => {
+  // Two keys with one value take a further render to tell apart.
+  const twice = {
+    'values.yaml': 'a: quay.io/x:1\nb: quay.io/x:1\n',
+    'templates/pod.yaml': pod('other', '{{ get .Values "a" }}', '{{ tpl "{{ .Values.b }}" . }}'),
+  };
+  const repo = makeRepo({ ...MIRROR_POLICY, 'a.yaml': pod('a', 'quay.io/a:1'), ...chart('other', twice) });
+  const log = path.join(repo.home, 'log');
+  const env = { PATH: `${withProgram('helm', `echo "$1" >> ${log}; exec "$REAL" "$@"`)}:${PATH}` };
+  const renders = () => fs.readFileSync(log, 'utf8').match(/template/g).length;
+  expect((await repo.run(['explain', 'quay.io/a:1'], { env })).stdout).toContain('unreplaced-registry (a.yaml:8)');
+  expect(renders()).toBe(1);
+  await repo.check([], { env });
+  expect(renders()).toBeGreaterThan(1);
 });

@@ -155,3 +155,20 @@ test.each(['helm', 'git'])('a missing %s gives no verdict, and the remedy', asyn
   const { exit, stderr } = await makeRepo(chart('a')).check([], { env });
   expect([exit, stderr]).toEqual([2, expect.stringMatching(new RegExp(`${missing}.*install`, 'is'))]);
 });
+
+test('a full check removes the old renders that it did not use', async () => {
+  const repo = makeRepo({ ...chart('kept'), ...chart('edited') });
+  const folder = path.join(repo.env.XDG_CACHE_HOME, 'imagegate/renders');
+  const edit = (tag) =>
+    repo.write({ 'edited/values.yaml': `image: { registry: quay.io, repository: a, tag: ${tag} }` });
+  const countAfter = async (...args) => {
+    await repo.check(args);
+    return fs.readdirSync(folder).length;
+  };
+  expect(await countAfter()).toBe(2);
+  for (const name of fs.readdirSync(folder)) fs.utimesSync(path.join(folder, name), 0, 0);
+  edit('b');
+  expect(await countAfter('edited')).toBe(3);
+  edit('c');
+  expect(await countAfter()).toBe(3);
+});

@@ -1,4 +1,5 @@
 import { check } from '../check.ts';
+import { IMAGES_ONLY } from '../model/options.ts';
 import { counted } from '../report/wording.ts';
 import { cacheHome } from '../system/cache-dir.ts';
 import { unique } from '../system/collections.ts';
@@ -7,7 +8,7 @@ import { print, tell, tellFailures } from './terminal.ts';
 
 /** Rendering everything fetches all that rendering needs. */
 export async function fetchCommand(args: Arguments): Promise<number> {
-  const report = await check({ ...(await checkOptions(args)), imagesOnly: true });
+  const report = await check({ ...(await checkOptions(args)), ...IMAGES_ONLY });
   const charts = unique(
     report.targets.flatMap((target) => target.charts ?? []).map(({ name, version }) => `${name} ${version}\n`),
   );

@@ -1,4 +1,5 @@
 import { inspect } from '../check.ts';
+import { IMAGES_ONLY } from '../model/options.ts';
 import { formatImages, IMAGE_FORMATS } from '../report/images.ts';
 import { missingNames } from '../rules/existence.ts';
 import { isAllowed } from '../policy/match.ts';
@@ -11,7 +12,7 @@ export async function imagesCommand(args: Arguments): Promise<number> {
   const format = oneOf('format', args.values.format ?? 'list', IMAGE_FORMATS);
   const options = await checkOptions(args);
   const { verify = false } = options;
-  const { report, policy } = await inspect({ ...options, imagesOnly: true });
+  const { report, policy } = await inspect({ ...options, ...IMAGES_ONLY });
 
   const names = unique(report.images.map(({ image, destination }) => destination ?? image));
   const missing = verify ? await missingNames(names, policy) : undefined;

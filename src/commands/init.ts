@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import WORKFLOW from '../../examples/workflows/required-gate.yml' with { type: 'text' };
 import { check } from '../check.ts';
+import { IMAGES_ONLY } from '../model/options.ts';
 import { firstPolicy } from '../policy/first-policy.ts';
 import { POLICY_FILES } from '../policy/load.ts';
 import { nameIn, rootOf } from '../repo/repository.ts';
@@ -29,7 +30,7 @@ export async function initCommand({ values, positionals }: Arguments): Promise<n
   const policy = values.config === undefined ? (usual.find(exists) ?? usual[0]!) : path.resolve(values.config);
   await create(policy, async () => {
     const options = await checkOptions({ values, positionals });
-    const report = await check({ ...options, config: undefined, paths: [], imagesOnly: true });
+    const report = await check({ ...options, config: undefined, paths: [], ...IMAGES_ONLY });
     tellFailures(report);
     return firstPolicy(report.images.map(({ image }) => image));
   });

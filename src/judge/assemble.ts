@@ -23,8 +23,8 @@ export interface Circumstances {
   /** Whether the whole repository is checked, so that an exception which nothing uses is unused. */
   whole: boolean;
   verify: boolean;
-  /** Whether findings are wanted, or only images. */
-  judging: boolean;
+  /** The images about which findings are wanted, if not all. */
+  focus?: ResolvedImage[];
   notes: string[];
 }
 
@@ -74,15 +74,20 @@ function editedFailures({ head, base }: Scopes, changed: PathSet): (target: Targ
 
 /** Judges both sides, and keeps of them what a verdict needs. */
 export async function assemble(scopes: Scopes, readings: Readings, circumstances: Circumstances): Promise<Judgement> {
-  const { commit, changed, verify, judging } = circumstances;
+  const { commit, changed, verify, focus } = circumstances;
   const { head, base } = scopes;
   const before = base ? baseTargets(await examine(base, readings.base)) : [];
   const oldImages = new Set(before.flatMap(({ images }) => images.map(({ image }) => image)));
-  const examined = await examine(head, readings.head, verify ? ({ image }) => !oldImages.has(image) : undefined);
+  const focused = focus && byTarget(focus);
+  const isToVerify = (resolved: ResolvedImage) =>
+    !oldImages.has(resolved.image) && (!focused || !!focused.get(resolved.slot.target)?.includes(resolved));
+  const examined = await examine(head, readings.head, verify ? isToVerify : undefined);
 
   const findCause = base && commit !== undefined ? causeFinder(head.side, base.side, commit) : undefined;
   const isEdited = editedFailures(scopes, changed);
-  const wanted = examined.problems.filter(({ rule }) => judging || rule === 'render-failed');
+  const wanted = examined.problems.filter(
+    ({ rule, target }) => !focused || focused.has(target) || rule === 'render-failed',
+  );
   const drafts = await Promise.all(
     wanted.map(async (problem): Promise<[Target, Draft]> => {
       const draft = await draftOf(problem, head.side.revision.tree, findCause);

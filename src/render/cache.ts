@@ -8,8 +8,12 @@ import { hashOf } from '../system/hash.ts';
 /** Set by the build: what one version of the code stored means nothing to another. */
 declare const SOURCE_HASH: string;
 
+const DAY = 24 * 60 * 60 * 1000;
+const KEPT_DAYS = 30;
+
 const folder = once(() => cacheDir('renders'));
 const running = new Map<string, Promise<unknown>>();
+let hasGrown = false;
 
 /** An entry starts with the digest of its content, so one that was cut off or is still being written is a miss. */
 function load(name: string): { value: unknown } | undefined {
@@ -30,8 +34,22 @@ function store(name: string, value: unknown): void {
   });
   try {
     if (!holdsSecret) fs.writeFileSync(path.join(folder(), name), `${hashOf(json)}\n${json}`, { mode: 0o600 });
+    hasGrown = true;
   } catch {
     // A cache that cannot be written only costs time.
+  }
+}
+
+/** For after a full check. Removes the old entries that it did not use, if it added any. */
+export function pruneRenders(): void {
+  if (!hasGrown) return;
+  try {
+    const unused = fs.readdirSync(folder()).filter((name) => !running.has(name));
+    for (const file of unused.map((name) => path.join(folder(), name))) {
+      if (Date.now() - fs.statSync(file).mtimeMs > KEPT_DAYS * DAY) fs.rmSync(file);
+    }
+  } catch {
+    // Another run is pruning.
   }
 }
 

@@ -27,7 +27,7 @@ const namesOf = ({ image, original, slot, steps }: ResolvedImage): string[] => [
 ];
 
 /** By any name that an image has on its way: in full, else without tag and digest, else in part. */
-function matching(query: string, images: ResolvedImage[]): ResolvedImage[] {
+export function matching(query: string, images: ResolvedImage[]): ResolvedImage[] {
   const [full, bare] = [normalize(query), splitName(query).repository === query];
   const tests: ((name: string) => boolean)[] = [
     (name) => normalize(name) === full || (bare && repositoryOf(name) === full),
