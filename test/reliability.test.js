@@ -4,6 +4,17 @@ import { describe, expect, test, vi } from 'vitest';
 import { chart, MIRROR_POLICY, pod } from './support/fixtures.js';
 import { DIST, makeRepo, PATH, runNode, tempDir, withProgram } from './support/repo.js';
 
+/** Runs the command through a shell line, which can limit or redirect what it writes. */
+function runUnder(repo, shell, args) {
+  const script = path.join(repo.home, 'run.cjs');
+  const argv = JSON.stringify(['-c', shell, 'sh', process.execPath, path.join(DIST, 'cli.js'), ...args]);
+  fs.writeFileSync(
+    script,
+    `process.exitCode = require('child_process').spawnSync('sh', ${argv}, { stdio: 'inherit' }).status;`,
+  );
+  return runNode(script, [], { cwd: repo.dir, env: repo.env });
+}
+
 describe('a file as people save it gives the result of a clean one', () => {
   const clean = {
     ...MIRROR_POLICY,
@@ -124,17 +135,6 @@ describe('a run that is cut short never passes, and leaves nothing behind', () =
     },
   );
 
-  /** Runs the command through a shell line, which can limit or redirect what it writes. */
-  function runUnder(repo, shell, args) {
-    const script = path.join(repo.home, 'run.cjs');
-    const argv = JSON.stringify(['-c', shell, 'sh', process.execPath, path.join(DIST, 'cli.js'), ...args]);
-    fs.writeFileSync(
-      script,
-      `process.exitCode = require('child_process').spawnSync('sh', ${argv}, { stdio: 'inherit' }).status;`,
-    );
-    return runNode(script, [], { cwd: repo.dir, env: repo.env });
-  }
-
   test.runIf(fs.existsSync('/dev/full'))('when the report cannot be written', async () => {
     const result = await runUnder(makeRepo({ 'a.yaml': pod('a', 'a:1') }), '"$@" > /dev/full', ['check']);
     expect(result).toMatchObject({ exit: 2, stderr: expect.stringContaining('no space left') });
@@ -154,6 +154,13 @@ test.each(['helm', 'git'])('a missing %s gives no verdict, and the remedy', asyn
   const env = { PATH: missing === 'git' ? tempDir() : withProgram('git', 'exec "$REAL" "$@"') };
   const { exit, stderr } = await makeRepo(chart('a')).check([], { env });
   expect([exit, stderr]).toEqual([2, expect.stringMatching(new RegExp(`${missing}.*install`, 'is'))]);
+});
+
+test('a reader that is slow gets the whole of a long report', async () => {
+  const images = Array.from({ length: 600 }, (_, index) => `quay.io/app-${index}:1`);
+  const repo = makeRepo({ ...MIRROR_POLICY, 'a.yaml': pod('a', ...images) });
+  const { stdout } = await runUnder(repo, '"$@" | (sleep 1; cat)', ['check', '--format', 'json']);
+  expect(JSON.parse(stdout).findings).toHaveLength(600);
 });
 
 test('a full check removes the old renders that it did not use', async () => {

@@ -14,11 +14,14 @@ export function onShutdown(task: () => void, order: 'early' | 'late' = 'late'): 
   else tasks.push(task);
 }
 
-const drained = (stream: NodeJS.WriteStream) => new Promise((resolve) => stream.write('', resolve));
+const drained = (stream: NodeJS.WriteStream) =>
+  stream.writableLength > 0 && new Promise((resolve) => stream.write('', resolve));
 
 /** Left to itself, Node takes the heap apart before it ends. */
 export async function exitWhenWritten(code: number): Promise<void> {
   process.exitCode = code;
   await Promise.all([process.stdout, process.stderr].map(drained));
+  // A write that failed is heard of a turn later.
+  await new Promise((resolve) => setImmediate(resolve));
   process.exit();
 }
