@@ -18,8 +18,24 @@ const PULL_KEYS = ['imagePullPolicy', 'pullPolicy', 'imagePullSecrets'];
 const TWO_LEVEL_REGISTRY = /^(?:docker|quay)\.io\//;
 const MACHINE_KEYS = ['flavor', 'machineType', 'instanceType', 'serverType', 'region', 'zone', 'sshKeys'];
 
+const RUNS = /(?:container|sidecar)s?$/i;
+const KEEPS_OTHER_THINGS = /build|helm|git|backup|mirror|upstream|proxy.?cache/i;
+
+/** Whether a plain `repository` with no tag is a whole image: by what holds it, or in a configuration file by its path. */
+function isWholeRepository({ name, text }: Setting, repository: string, scope: Scope): boolean {
+  const [host = '', ...path] = repository.split('/');
+  if (name !== 'repository' || path.length === 0 || /chart|helm/.test(path.join())) return false;
+  const holder = nameOf(scope.site);
+  // Where the host is left out, or shared by one project's images, one more part makes a name.
+  const parts = host.endsWith('.pkg.dev') ? 3 : host.endsWith('k8s.io') || !host.includes('.') ? 1 : 2;
+  if (path.length < parts) return false;
+  if (scope.amongImages || RUNS.test(holder)) return true;
+  return text.host !== undefined && onRegistry(repository) && !KEEPS_OTHER_THINGS.test(holder);
+}
+
 /** A `repository` or `name` alone may be a git repository, a label, or the prefix of other images. */
-function ofPart({ name, meaning }: Setting, pieces: Pieces, scope: Scope): Evidence | undefined {
+function ofPart(setting: Setting, pieces: Pieces, scope: Scope): Evidence | undefined {
+  const { name, meaning } = setting;
   const { stem, role, saysImage } = meaning;
   const holder = meaningOf(nameOf(scope.site));
   if (scope.ofImages && stem === '') return role === 'repository' && holder.oneImage ? 'likely' : 'hinted';
@@ -29,7 +45,8 @@ function ofPart({ name, meaning }: Setting, pieces: Pieces, scope: Scope): Evide
   if (segments === 1 && repository.includes('.')) return undefined; // only a host
   const complete =
     tag === undefined && digest === undefined
-      ? segments > 2 && (saysImage || TWO_LEVEL_REGISTRY.test(repository))
+      ? (segments > 2 && (saysImage || TWO_LEVEL_REGISTRY.test(repository))) ||
+        isWholeRepository(setting, repository, scope)
       : saysImage || /container/i.test(name) || scope.amongImages || (segments > 1 && onRegistry(repository));
   return complete || scope.has(...PULL_KEYS) ? 'hinted' : undefined;
 }

@@ -444,3 +444,17 @@ describe('what is said of an image', () => {
     ]);
   });
 });
+
+finds('a repository with no tag', [
+  ['in a configuration file', file('agent:', '  repository: ghcr.io/acme/agent'), 'ghcr.io/acme/agent'],
+  ['in TOML', file('[image]', 'repository = "registry.k8s.io/pause"', 'x = 1'), 'registry.k8s.io/pause'],
+  ['below its registry', file('agent:', '  registry: ghcr.io', '  repository: acme/agent'), 'ghcr.io/acme/agent'],
+  ['among images', file('images:', '  agent:', '    repository: acme/agent'), 'acme/agent'],
+  ['of a sidecar', custom('{ sidecar: { repository: acme/agent } }'), 'acme/agent'],
+  ['not an account', file('a:', '  repository: ghcr.io/acme', 'b:', '  repository: us-docker.pkg.dev/acme/images')],
+  ['not code', file('a:', '  repository: github.com/acme/agent', 'b:', '  repository: acme/agent')],
+  [
+    'not charts or a build',
+    file('a:', '  repository: ghcr.io/acme/charts', 'build:', '  repository: ghcr.io/acme/out'),
+  ],
+]);
