@@ -2,6 +2,7 @@ import type { Problem, ResolvedImage } from '../model/record.ts';
 import type { Target } from '../model/target.ts';
 import { verifyImages } from '../rules/existence.ts';
 import { judge } from '../rules/rules.ts';
+import { droppedNotes } from '../targets/dropped.ts';
 import type { Scope } from '../targets/scope.ts';
 import { failuresOf, needingValues, type Rendered } from './failures.ts';
 import { grade, type Graded, strictest } from './grade.ts';
@@ -50,6 +51,7 @@ export async function examine(
   );
   const notes = [
     ...scope.graph.notes,
+    ...droppedNotes(scope.graph),
     ...[...rendered].flatMap(([target, rendering]) => [...(target.notes ?? []), ...(rendering.notes ?? [])]),
     ...incomplete.map(valuesNote),
     ...resolution.notes,

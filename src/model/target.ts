@@ -6,7 +6,7 @@ export type Checkout =
   /** This repository at a tag or commit. */
   | { revision: string }
   /** Another repository that the policy's `sources` makes available. */
-  | { url: string; ref?: string };
+  | { url: string; ref?: string; filter?: string };
 
 /** Helm values. Later layers win. `at` locates a path of the values in the user's files. */
 export type ValuesLayer =
@@ -24,6 +24,8 @@ export interface RemoteChart {
   name: string;
   /** A version or a range; absent for the newest. */
   version?: string;
+  /** A Go regular expression that the tags in the range must match. */
+  filter?: string;
   digest?: string;
 }
 
@@ -50,6 +52,8 @@ export interface ManifestsSpec {
   files: string[];
   /** Nothing says that these are deployed, so whatever is no manifest is passed over. */
   discovered?: boolean;
+  /** Objects that a controller makes from templates, in place of files. */
+  generated?: { body: Mapping; locate: Locator }[];
   checkout?: Checkout;
 }
 
@@ -134,6 +138,8 @@ export interface Declaration {
   at?: Locator;
   /** Flux's post-build variables. Present only when Flux would substitute. */
   variables?: Record<string, Variable>;
+  /** Flux applies it from git, and the repository shows all the variables that it has, if any. */
+  noOtherVariables?: boolean;
   /** The cluster that it is applied to, if not the one that holds its object. Only a URL means the same everywhere. */
   destination?: string;
   /** The resources that a later source of its Application replaces. */
@@ -155,4 +161,6 @@ export interface Target extends Declaration {
   parent?: Target;
   /** The name of the root whose GitOps objects lead here, on that root too, or its destination; absent outside GitOps. */
   cluster?: string;
+  /** The base deployed its object `id` through the target `by`. Now it counts only for what was let go along with it. */
+  dropped?: { id: string; by: string; along: Set<Target> };
 }

@@ -1,12 +1,17 @@
 import type { Target } from '../model/target.ts';
 import { lineageOf } from '../repo/paths.ts';
 
+const countsFor = ({ dropped }: Target, target: Target): boolean => dropped?.along.has(target) ?? true;
+
 /** Whether a mirror set in `holder` applies to `target`: in its variant, and in its cluster if it has one. */
 export const covers = (holder: Target, target: Target): boolean =>
-  holder.variant === target.variant && (holder.cluster === undefined || holder.cluster === target.cluster);
+  countsFor(holder, target) &&
+  holder.variant === target.variant &&
+  (holder.cluster === undefined || holder.cluster === target.cluster);
 
 /** Whether an object in `from` can refer to one in `holder`, which is so unless that is of another variant or cluster. */
 export const sees = (from: Target, holder: Target): boolean =>
+  countsFor(holder, from) &&
   (holder.variant === undefined || holder.variant === from.variant) &&
   (from.cluster === undefined || holder.cluster === undefined || from.cluster === holder.cluster);
 

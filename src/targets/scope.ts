@@ -5,16 +5,14 @@ import { PathSet } from '../repo/path-set.ts';
 import { compareText, unique } from '../system/collections.ts';
 import { hashOf } from '../system/hash.ts';
 import { leadsOn } from './children.ts';
-import type { Graph } from './expand.ts';
+import { markDropped, type Planned } from './dropped.ts';
 import { keptObjects } from './kept.ts';
 import { Planner } from './plan.ts';
 import type { Side } from './side.ts';
 import { ancestryOf } from './target.ts';
 
 /** One side's part in a check. */
-export interface Scope {
-  side: Side;
-  graph: Graph;
+export interface Scope extends Planned {
   /** What this run reports on. */
   judged: Target[];
 }
@@ -34,12 +32,10 @@ export interface Scopes {
   untouched: number;
 }
 
-type Planned = Omit<Scope, 'judged'>;
-
 /** Sums up the resources that bear on other targets' images. */
 function sharedDigest({ graph }: Planned): string {
-  const shared = [...graph.opened].flatMap(([{ variant, cluster, dir }, objects]) =>
-    objects.filter((object) => isShared(object)).map(({ body }) => hashOf([variant, cluster, dir, body])),
+  const shared = [...graph.opened].flatMap(([{ variant, cluster, dir, dropped }, objects]) =>
+    objects.filter((object) => isShared(object)).map(({ body }) => hashOf([variant, cluster, dir, dropped?.id, body])),
   );
   return shared.toSorted(compareText).join();
 }
@@ -85,6 +81,7 @@ export async function renderTouched(head: Side, base: Side | undefined, selectio
     const planned = await Promise.all(
       planners.map(async (planner) => ({ side: planner.side, graph: await planner.plan() })),
     );
+    if (base && markDropped(planned[0]!, planned[1]!)) continue;
     const keys = touchedKeys(planned, selection);
     const touched = planned.map(({ graph }) => graph.targets.filter(({ key }) => keys.has(key)));
     isMine ??= selection.shard ? dealer(touched.flat(), selection.shard) : () => true;

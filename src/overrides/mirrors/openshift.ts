@@ -4,6 +4,7 @@ import { showResource } from '../../model/resource.ts';
 import { isWithin } from '../../repo/paths.ts';
 import { type Contribute, type Contribution, entryAt, type Held, type Scene } from '../override.ts';
 import { covers } from '../../targets/nearness.ts';
+import { isDiscovered } from '../../targets/target.ts';
 import { fields, listOf, readSpec, text, unlessRefused } from '../shape.ts';
 import { mirrorOverride } from './mirror.ts';
 
@@ -30,7 +31,8 @@ function matchedLength(source: string, image: string): number | undefined {
 function contributeOne(resource: Held, { targets }: Scene): Contribution {
   const { list, byDigest } = KINDS[resource.kind] as (typeof KINDS)[string];
   const listed = readSpec(fields({ [list]: items }), resource)[list] ?? [];
-  const covered = targets.filter((target) => covers(resource.target, target));
+  const holder = resource.target;
+  const covered = targets.filter((target) => covers(holder, target));
   const overrides = listed.flatMap(({ source, mirrors: [mirror] }, index) => {
     if (mirror === undefined) return [];
     const rename = (image: string) => {
@@ -43,7 +45,9 @@ function contributeOne(resource: Held, { targets }: Scene): Contribution {
   });
   const fallsBack = listed.some(({ mirrorSourcePolicy }) => mirrorSourcePolicy !== 'NeverContactSource');
   const note = `Under ${showResource(resource)}, nodes still try the source when no mirror has an image.`;
-  return { overrides, notes: fallsBack ? [note] : [] };
+  const isAssumed = isDiscovered(holder) && holder.cluster === undefined && covered.some(({ parent }) => parent);
+  const assumed = `No GitOps object deploys ${showResource(resource)} in ${holder.name}. It is assumed to be on every cluster; if it is not, delete or exclude it.`;
+  return { overrides, notes: [...(fallsBack ? [note] : []), ...(isAssumed ? [assumed] : [])] };
 }
 
 /** OpenShift's mirror sets. An image is judged by the first mirror, which is the one that nodes try first. */
