@@ -9,6 +9,7 @@ type Reader = (object: Claimed, surroundings: Surroundings) => Promise<Declarati
 const READERS: Record<string, () => Promise<Reader>> = {
   Kustomization: async () => (await import('./flux/kustomization.ts')).declareKustomization,
   HelmRelease: async () => (await import('./flux/release.ts')).declareRelease,
+  ResourceSet: async () => (await import('./flux/resource-set.ts')).declareResourceSet,
   Application: async () => (await import('./argo/application.ts')).declareApplication,
   ApplicationSet: async () => (await import('./argo/application-set.ts')).declareApplicationSet,
 };

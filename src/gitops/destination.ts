@@ -1,17 +1,6 @@
 import type { Claimed } from '../model/resource.ts';
 import type { Target } from '../model/target.ts';
-import { showUrl } from '../sources/redirect.ts';
 import { Field } from './field.ts';
-
-const IN_CLUSTER = /^(?:in-cluster|https:\/\/kubernetes\.default\.svc(?:\.cluster\.local)?(?::443)?)$/;
-
-export function argoDestination(spec: Field): string | undefined {
-  const named = (spec.get('destination', 'server').text() ?? spec.get('destination', 'name').text())?.replace(
-    /\/$/,
-    '',
-  );
-  return named === undefined || IN_CLUSTER.test(named) ? undefined : showUrl(named);
-}
 
 /** Tenants often give one name to the kubeconfig of each cluster, and a namespace to each. */
 export function fluxDestination(object: Claimed): string | undefined {

@@ -2,13 +2,17 @@ import { type Mapping, type ResourceType, stringAt } from '../model/resource.ts'
 
 const typeName = ({ group, kind }: ResourceType): string => `${group}/${kind}`;
 
+const RESOURCE_SET = 'fluxcd.controlplane.io/ResourceSet';
+
 const DECLARING = new Set([
+  RESOURCE_SET,
   'kustomize.toolkit.fluxcd.io/Kustomization',
   'helm.toolkit.fluxcd.io/HelmRelease',
   'argoproj.io/Application',
   'argoproj.io/ApplicationSet',
 ]);
 
+const REFERENTS = new Set(['fluxcd.controlplane.io/FluxInstance', 'fluxcd.controlplane.io/ResourceSetInputProvider']);
 const SOURCE_GROUPS = new Set(['source.toolkit.fluxcd.io', 'source.extensions.fluxcd.io']);
 
 /** Fixed strings, one of which is in any file that holds a GitOps object. */
@@ -27,7 +31,13 @@ export const declaresTargets = (type: ResourceType): boolean => DECLARING.has(ty
 
 /** Whether GitOps objects refer to objects of this type. A FluxInstance stands for the source that it creates. */
 export const isReferent = (type: ResourceType): boolean =>
-  SOURCE_GROUPS.has(type.group) || typeName(type) === 'fluxcd.controlplane.io/FluxInstance';
+  SOURCE_GROUPS.has(type.group) || REFERENTS.has(typeName(type));
+
+/** Whether it holds whole resources, whose images are worth a search even if it cannot be followed. */
+export const holdsTemplates = (type: ResourceType): boolean => typeName(type) === RESOURCE_SET;
+
+/** The label of the Secrets in which Argo CD keeps each cluster's name and URL. */
+export const ARGO_SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 
 /** Whether Flux puts no variables into this object. */
 export const optsOutOfVariables = (body: Mapping): boolean =>

@@ -19,6 +19,8 @@ export interface Repository {
   url: Field;
   /** The tag, commit or branch as written. */
   ref?: string;
+  /** Narrows the tags of an OCI artifact that `ref` is a range of. */
+  filter?: string;
   /** The tag, range of tags or commit that `ref` means here; undefined for a branch, which the working tree stands for. */
   pin?(): Promise<string | undefined>;
   /** Only `sources` can say that an OCI artifact or a bucket is made from this repository. */
@@ -90,7 +92,8 @@ export async function openRepository(source: Repository, paths: string[], surrou
 
   if (isRemote || root === '.') return openOwn(source, wanted, surroundings);
   if (root !== undefined && tree.isDir(root)) return { tree, root };
-  if (redirected || url.startsWith('oci://')) return checkedOut({ url, ref: source.ref }, surroundings);
+  if (redirected || url.startsWith('oci://'))
+    return checkedOut({ url, ref: source.ref, filter: source.filter }, surroundings);
 
   const guessing = remotes.length === 0 && !source.packaged;
   if (guessing && hasAny(tree, wanted)) return openOwn(source, wanted, surroundings);

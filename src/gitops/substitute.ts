@@ -1,14 +1,23 @@
 import type { Locator, Path } from '../model/place.ts';
 import type { Claimed, Mapping } from '../model/resource.ts';
-import type { Variable } from '../model/target.ts';
+import type { Declaration, Variable } from '../model/target.ts';
 import { applySplices } from '../overrides/override.ts';
-import { expansions, NAME_LEFT_TO_FLUX, type Reference, references } from '../overrides/variables.ts';
+import {
+  expansions,
+  followsRegistry,
+  NAME_LEFT_TO_FLUX,
+  type Reference,
+  references,
+  substitute,
+} from '../overrides/variables.ts';
 import { parseValue, YamlError } from '../yaml/parse.ts';
 import { filledLocator, mapStrings, uneditable } from './data.ts';
 import { optsOutOfVariables } from './kinds.ts';
 import { holdsVersion } from './stand-ins.ts';
 
-const NEEDS_QUOTES = /^[\s!"#%&'*,>@[\]`{|}]|^[-?:]\s|:\s|\s#|[:\s]$|\n/;
+export const NEEDS_QUOTES = /^[\s!"#%&'*,>@[\]`{|}]|^[-?:]\s|:\s|\s#|[:\s]$|\n/;
+
+const LONGEST_LINE = 300;
 
 type Variables = Record<string, Variable>;
 
@@ -21,7 +30,7 @@ export function markSecret({ body }: Claimed): void {
   withSecrets.add(body);
 }
 
-function reread(filled: string): unknown {
+export function reread(filled: string): unknown {
   try {
     return parseValue(filled) ?? null;
   } catch (error) {
@@ -39,12 +48,26 @@ function afterPipeline(filled: string, path: Path): unknown {
 
 const lookUp = (variables: Variables, name: string) => (Object.hasOwn(variables, name) ? variables[name] : undefined);
 
+/** Whether what follows `before` in the string at `path` is a later part of an image's name. */
+function endsImage(before: string, path: Path): boolean {
+  // A source's `ref.tag` is no image's.
+  if (path[1] === 'ref') return false;
+  const line = before.slice(before.lastIndexOf('\n') + 1);
+  const [, key = path.join('.'), start = line] = /^[\s-]*([\w.-]+): +["']?(\S*)$/.exec(line) ?? [];
+  if (/\s|:\/\//.test(start)) return false;
+  return /(?:tag|digest)$/i.test(key) || (/image|repository|registry/i.test(key) && followsRegistry(start));
+}
+
 /**
  * The object as it is applied. Flux's variables beat the pipeline's, and only Flux knows defaults and escapes.
- * A variable that has neither value nor default is left as written.
+ * A variable that has neither value nor default is left as written, unless Flux is known to empty it in an image.
  */
-export function substituted(object: Claimed, ofFlux: Variables | undefined, pipeline: Variables = {}): Claimed {
-  const flux = optsOutOfVariables(object.body) ? undefined : ofFlux;
+export function substituted(
+  object: Claimed,
+  { variables, noOtherVariables }: Declaration,
+  pipeline: Variables = {},
+): Claimed {
+  const flux = optsOutOfVariables(object.body) ? undefined : variables;
   const variable = (name: string) => lookUp(flux ?? {}, name) ?? lookUp(pipeline, name);
   const isFilled = ({ name }: Reference) => flux !== undefined || variable(name) !== undefined;
   const byFlux = ({ name }: Reference) => flux && (lookUp(flux, name) || !lookUp(pipeline, name));
@@ -57,7 +80,15 @@ export function substituted(object: Claimed, ofFlux: Variables | undefined, pipe
       const isKnatives = name === 'NAME' && path.at(-1) === 'default';
       return variable(name)?.value ?? (isKnatives ? NAME_LEFT_TO_FLUX : undefined);
     };
-    return applySplices(text, expansions(references(text, 'flux').filter(isFilled), valueOf));
+    const splices = references(text, 'flux')
+      .filter(isFilled)
+      .flatMap((reference) => {
+        const known = expansions([reference], valueOf);
+        if (known.length > 0 || !flux || !noOtherVariables) return known;
+        const before = substitute(text.slice(Math.max(reference.start - LONGEST_LINE, 0), reference.start), valueOf);
+        return endsImage(before, path) ? expansions([reference], () => '') : [];
+      });
+    return applySplices(text, splices);
   };
   // Flux substitutes in Kustomize's output, which quotes only what it must, and reads the result as YAML.
   // So `enabled: "${ON}"` can become false, and `tag: "${TAG}"` a number.

@@ -86,6 +86,8 @@ export interface ResolvedImage {
   steps: Step[];
   /** Nothing will fill in what looks like a placeholder, so the name is judged as it stands. */
   verbatim?: boolean;
+  /** A sentence on what made the name invalid, if it is and its own text does not show that. */
+  blame?: string;
   /** Where the character at `offset` of `image` is written: in the slot, or in the override that put it there. */
   trace(offset: number): Promise<Trace>;
   remedy(wanted?: string): Promise<Remedy>;

@@ -38,6 +38,8 @@ export interface Override {
   rewrite(image: string, slot: Slot): Splice[];
   /** Placeholders that it is known to leave as they are. */
   literal?: string[];
+  /** A sentence on what it did, for a name that is invalid after it. */
+  blame?(slot: Slot): string;
   /** How to read what became of it. Without this it may lose or match nothing, and nobody is told. */
   judged?: {
     target: Target;

@@ -3,11 +3,12 @@ import type { Deployed, Entry, Slot } from '../model/record.ts';
 import { showResource } from '../model/resource.ts';
 import type { Target } from '../model/target.ts';
 import type { Policy } from '../policy/policy.ts';
-import { groupBy } from '../system/collections.ts';
+import { groupBy, unique } from '../system/collections.ts';
 import { applySplices, type Contribute, entryAt, type Override } from './override.ts';
-import { expansions, references, type Syntax, type ValueOf } from './variables.ts';
+import { expansions, followsRegistry, references, substitute, type Syntax, type ValueOf } from './variables.ts';
 
-const RANK = { flux: 0, policy: 1, fluxDefault: 2 };
+const RANK = { flux: 0, policy: 1, fluxDefault: 2, undefined: 3 };
+const WORKLOAD = /^(?:Pod|Deployment|DaemonSet|StatefulSet|ReplicaSet|Job|CronJob)$/;
 
 interface Definition {
   entry: Entry;
@@ -32,10 +33,44 @@ const overridesOf = (definitions: Map<string, Definition>, syntax: Syntax, rank:
       ),
   }));
 
-function fluxOverrides({ target, claimed }: Deployed): Override[] {
-  if (!target.variables) return [];
+/** What Flux makes of a variable that nothing defines. One that hides the registry is left to be `unresolved-image`. */
+function undefinedOverrides(target: Target, valueOf: ValueOf, isExempt: (slot: Slot) => boolean): Override[] {
+  const lacking = (image: string) =>
+    references(image, 'flux').filter(
+      ({ name, start }) =>
+        name !== '' && valueOf(name) === undefined && followsRegistry(substitute(image.slice(0, start), valueOf)),
+    );
+  const shown = ({ image }: Slot) =>
+    unique(lacking(image).map(({ start, end }) => image.slice(start, end))).join(' and ');
+  const common = { stage: 'variables' as const, rank: RANK.undefined, targets: [target] };
+  const emptied: Override = {
+    ...common,
+    rewrite: (image, slot) => (slot.bundled || isExempt(slot) ? [] : expansions(lacking(image), () => '')),
+    blame: (slot) =>
+      `${target.name} does not define ${shown(slot)}, so Flux puts in an empty string or, from 1.9 of its controller, fails.`,
+  };
+  // Anywhere but in a container's image, the program that reads it may fill it in.
+  const isPulledAsIs = (slot: Slot) =>
+    isExempt(slot) && WORKLOAD.test(slot.resource.kind) && slot.field.endsWith('].image');
+  const kept: Override = {
+    ...common,
+    literal: ['${'],
+    rewrite: (image, slot) =>
+      (isPulledAsIs(slot) ? lacking(image) : []).map(({ start, end }) => ({
+        start,
+        end,
+        text: image.slice(start, end),
+      })),
+    blame: (slot) => `Flux substitutes no variables here, so ${shown(slot)} reaches the cluster as written.`,
+  };
+  return [emptied, kept];
+}
+
+function fluxOverrides({ target, claimed }: Deployed, policy: Policy): Override[] {
+  const { variables, noOtherVariables, variant } = target;
+  if (!variables && !noOtherVariables) return [];
   const definitions = new Map<string, Definition>();
-  for (const [name, { value, at, secret }] of Object.entries(target.variables)) {
+  for (const [name, { value, at, secret }] of Object.entries(variables ?? {})) {
     definitions.set(name, { value, entry: entryAt('flux', `\${${name}}`, secret ? '(secret)' : value, at, []) });
   }
   const defaults: Override = {
@@ -45,12 +80,15 @@ function fluxOverrides({ target, claimed }: Deployed): Override[] {
     rewrite: (image) => expansions(references(image, 'flux'), valuesOf(definitions)),
   };
   const exempt = new Set(claimed.filter(({ body }) => optsOutOfVariables(body)).map(showResource));
-  // An operator's resource has its variables already.
-  const isDone = (slot: Slot) => slot.bundled || (exempt.size > 0 && exempt.has(showResource(slot.resource)));
-  return [...overridesOf(definitions, 'flux', RANK.flux, [target]), defaults].map((override) => ({
+  const isExempt = (slot: Slot) => !variables || (exempt.size > 0 && exempt.has(showResource(slot.resource)));
+  const defined = [...overridesOf(definitions, 'flux', RANK.flux, [target]), defaults].map((override): Override => ({
     ...override,
-    rewrite: (image, slot) => (isDone(slot) ? [] : override.rewrite(image, slot)),
+    // An operator's resource has its variables already.
+    rewrite: (image, slot) => (slot.bundled || isExempt(slot) ? [] : override.rewrite(image, slot)),
   }));
+  if (!noOtherVariables) return defined;
+  const known = valuesOf(new Map([...policyVariables(policy, variant), ...definitions]));
+  return [...defined, ...undefinedOverrides(target, known, isExempt)];
 }
 
 /** The policy's `variables` for one variant, whose own go first. */
@@ -72,7 +110,7 @@ export const afterPipeline = (text: string, { variant }: Target, policy: Policy)
 
 /** What Flux and the deployment pipeline put in for placeholders. */
 export const contributeVariables: Contribute = (_resources, { deployed, targets, policy }) => [
-  { overrides: deployed.flatMap(fluxOverrides) },
+  { overrides: deployed.flatMap((each) => fluxOverrides(each, policy)) },
   ...[...groupBy(targets, ({ variant }) => variant)].map(([variant, members]) => ({
     overrides: overridesOf(policyVariables(policy, variant), 'pipeline', RANK.policy, members),
   })),

@@ -42,12 +42,14 @@ function resolved(slot: Slot, contests: Contest[]): ResolvedImage {
   const verbatim = bids.some(
     ({ override, lostTo }) => !lostTo && override.literal?.some((text) => image.includes(text)),
   );
+  const blame = bids.find(({ override, lostTo }) => !lostTo && override.blame)?.override.blame?.(slot);
   return {
     slot,
     image,
     original: slot.original ?? slot.image,
     steps: [...(slot.steps ?? []), ...steps],
     ...(verbatim && { verbatim }),
+    ...(blame && { blame }),
     trace: (offset) => traceBack(slot, contests, offset),
     remedy: (wanted) => remedyBack(slot, contests, wanted),
   };

@@ -88,6 +88,9 @@ export const expansions = (found: Reference[], valueOf: ValueOf): Splice[] =>
     return text === undefined ? [] : [{ start: reference.start, end: reference.end, text }];
   });
 
+/** Whether a variable that follows this start of a name can no longer change the registry. */
+export const followsRegistry = (start: string): boolean => /^[^$]*\/|^[^$.]*:/.test(start);
+
 /** Substitutes as Flux does, except that an undefined variable with no default stays as written. */
 export const substitute = (text: string, valueOf: ValueOf): string =>
   applySplices(text, expansions(references(text, 'flux'), valueOf));

@@ -36,6 +36,12 @@ export const isTemplate = (text: string): boolean =>
 
 export const isYttTemplate = (text: string): boolean => text.includes('#@ ') && YTT_VALUE.test(outsideStrings(text));
 
+const ANSIBLE_MODULE = /^[ -]*(?:\w+\.\w+\.)?k8s: *(?:#.*)?\r?$/m;
+
+/** Tasks of `kubernetes.core.k8s` and its like. Which of them run, and with which variables, only Ansible knows. */
+export const deploysByAnsible = (text: string): boolean =>
+  text.includes('definition:') && ANSIBLE_MODULE.test(text) && /image["']? *:/i.test(text);
+
 /** Whether kubectl would send it to a cluster. An item of a list need not repeat its `apiVersion`. */
 export function isDeployable({ group, kind, body, name }: Resource, inList: boolean): boolean {
   const apiVersion = stringAt(body, 'apiVersion');

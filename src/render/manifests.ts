@@ -10,9 +10,10 @@ import { RenderError } from '../system/errors.ts';
 import { fileLocator } from '../yaml/locate.ts';
 import { documentRanges, parseAndKeep } from '../yaml/nodes.ts';
 import { readingFile } from '../yaml/parse.ts';
-import { type ReadResource, resourcesIn } from '../yaml/resources.ts';
+import { type ReadResource, resourcesIn, resourcesOf } from '../yaml/resources.ts';
 import { kustomizationIn } from './kustomize/file.ts';
 import {
+  deploysByAnsible,
   isDeployable,
   isTemplate,
   isYttTemplate,
@@ -36,10 +37,15 @@ const template = (file: string): FileScan => ({
   notes: [`${file} is a template, and was not judged. Check what it renders to.`],
 });
 
+const ansibleNotes = (file: string, text: string): string[] =>
+  deploysByAnsible(text)
+    ? [`${file} has Ansible tasks with manifests, whose images were not judged. Check what they apply.`]
+    : [];
+
 function scanFile(tree: Tree, file: string, discovered: boolean, scanner: RenderContext): FileScan {
   const result: FileScan = { scanned: [], failures: [], notes: [] };
   const text = tree.text(file);
-  if (discovered && !mayHoldManifests(text)) return result;
+  if (discovered && !mayHoldManifests(text)) return { ...result, notes: ansibleNotes(file, text) };
   if (discovered && isYttTemplate(text) && looksLikeManifest(text)) return template(file);
   const isManifest = (resource: ReadResource) =>
     !configuresTool(resource) &&
@@ -65,6 +71,7 @@ function scanFile(tree: Tree, file: string, discovered: boolean, scanner: Render
       result.failures.push(error);
     }
   }
+  if (result.scanned.length === 0) result.notes.push(...ansibleNotes(file, text));
   return { ...result, scanned: detached(result.scanned) };
 }
 
@@ -81,11 +88,24 @@ function withoutRepeats(scanned: Scanned[]): Scanned[] {
   });
 }
 
+async function slotsOf(resource: Scanned, locate: Locator, target: Target): Promise<Slot[]> {
+  const slots: Slot[] = [];
+  for (const found of resource.images) {
+    slots.push({ ...literalSlot(target, resource, found, locate), changedTag: await changedTagOf(found, locate) });
+  }
+  return slots;
+}
+
 async function render(spec: ManifestsSpec, target: Target, context: RenderContext): Promise<Rendering> {
   const tree = spec.checkout ? await context.sources.checkout(spec.checkout) : context.tree;
   const resources: RenderedResource[] = [];
   const failures: RenderError[] = [];
   const notes: string[] = [];
+  for (const { body, locate } of spec.generated ?? []) {
+    for (const resource of resourcesOf(body).map(context.search)) {
+      resources.push({ ...resource, locate, slots: await slotsOf(resource, locate, target) });
+    }
+  }
   for (const file of spec.files) {
     try {
       const scan = scanFile(tree, file, spec.discovered ?? false, context);
@@ -94,14 +114,11 @@ async function render(spec: ManifestsSpec, target: Target, context: RenderContex
       for (const resource of withoutRepeats(scan.scanned)) {
         const inFile: Locator = below(fileLocator(tree, file, resource.document), resource.prefix);
         const locate = tree.foreign && target.at ? pinned(target.at, []) : inFile;
-        const slots: Slot[] = [];
-        for (const found of resource.images) {
-          slots.push({
-            ...literalSlot(target, resource, found, locate),
-            changedTag: await changedTagOf(found, locate),
-          });
-        }
-        resources.push({ ...resource, locate, slots });
+        resources.push({
+          ...resource,
+          locate,
+          slots: resource.images.length > 0 ? await slotsOf(resource, locate, target) : [],
+        });
       }
     } catch (error) {
       if (!(error instanceof RenderError)) throw error;

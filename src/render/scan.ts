@@ -1,4 +1,4 @@
-import { declaresTargets, isReferent, optsOutOfVariables } from '../gitops/kinds.ts';
+import { declaresTargets, holdsTemplates, isReferent, optsOutOfVariables } from '../gitops/kinds.ts';
 import { findImages, holdsNoImages } from '../images/find.ts';
 import type { Scanned, Scanner } from '../model/render.ts';
 import type { ResourceType } from '../model/resource.ts';
@@ -22,7 +22,10 @@ export function createScanner(policy: Policy, keepData: boolean): Scanner {
 
   function search(resource: ReadResource): Scanned {
     const { body, ...scanned } = resource;
-    const images = skip(resource) || isClaimed(resource) ? [] : findImages(resource, policy.imageFields);
+    const images =
+      skip(resource) || (isClaimed(resource) && !holdsTemplates(resource))
+        ? []
+        : findImages(resource, policy.imageFields);
     const keepsBody = isKept(resource) || isShared(resource) || optsOutOfVariables(body);
     return keepsBody ? { ...scanned, images, body } : { ...scanned, images };
   }

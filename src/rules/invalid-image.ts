@@ -33,9 +33,14 @@ export const invalidImage: ImageRule = ({ resolved, standing }) => {
       offset: 0,
     };
   }
-  const leftover = resolved.verbatim ? firstPlaceholder(image) : undefined;
+  const leftover = resolved.verbatim && !resolved.blame ? firstPlaceholder(image) : undefined;
   const { reason, offset } = leftover
     ? { reason: `the operator does not expand ${leftover.text} there`, offset: leftover.offset }
     : standing.fault;
-  return { rule: 'invalid-image', message: `${JSON.stringify(image)} is not a valid image name: ${reason}.`, offset };
+  const blame = resolved.blame ? ` ${resolved.blame}` : '';
+  return {
+    rule: 'invalid-image',
+    message: `${JSON.stringify(image)} is not a valid image name: ${reason}.${blame}`,
+    offset,
+  };
 };

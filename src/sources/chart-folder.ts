@@ -5,6 +5,7 @@ import type { Tree } from '../model/tree.ts';
 import { parseValue, YamlError } from '../yaml/parse.ts';
 import { locateFolder } from './folder.ts';
 import type { SourceContext } from './sources.ts';
+import type { Admits } from './tag-filter.ts';
 import { isExactVersion, requireVersion } from './versions.ts';
 
 export interface FoundChart {
@@ -44,12 +45,21 @@ function chartsAt(tree: Tree, at: string, name: string): FoundChart[] {
 }
 
 /** Each folder can be the chart, or hold it, unpacked or not, directly or in `charts/`. */
-export function chartInFolders(chart: RemoteChart, folders: string[], context: SourceContext): FoundChart {
+export function chartInFolders(
+  chart: RemoteChart,
+  folders: string[],
+  admits: Admits,
+  context: SourceContext,
+): FoundChart {
   const name = path.posix.basename(chart.name);
   const found = folders
     .map((folder) => locateFolder(folder, context))
     .flatMap((folder) => chartsAt(folder.tree, folder.path, name));
   const versions = found.map(({ version }) => version);
-  const picked = requireVersion(versions, chart.version, `the folder ${folders.at(-1)}, which "sources" names,`);
+  const picked = requireVersion(
+    versions.filter(admits),
+    chart.version,
+    `the folder ${folders.at(-1)}, which "sources" names,`,
+  );
   return found[versions.indexOf(picked)] as FoundChart;
 }

@@ -64,7 +64,8 @@ export async function indexedChart(repo: string, name: string): Promise<ChartOri
     throw new Absent(`the repository's index has no such chart${similar ? ` (the nearest is ${similar})` : ''}`);
   }
   return {
-    resolve: async (wanted) => requireVersion([...addresses.keys()], wanted, "the repository's index"),
+    resolve: async (wanted, admits) =>
+      requireVersion([...addresses.keys()].filter(admits), wanted, "the repository's index"),
     async download(version) {
       const address = addresses.get(version);
       if (address === undefined) throw new Error('only an OCI registry can give a chart by its digest');

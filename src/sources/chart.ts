@@ -9,11 +9,12 @@ import { chartInFolders, type FoundChart } from './chart-folder.ts';
 import { redirect } from './redirect.ts';
 import type { SourceContext } from './sources.ts';
 import { NOT_CACHED, shelfFor, store } from './store.ts';
+import { type Admits, tagFilter } from './tag-filter.ts';
 import { isExactVersion, pickVersion } from './versions.ts';
 
 /** One chart in a repository. A version is also an OCI tag or digest. */
 export interface ChartOrigin {
-  resolve(wanted: string | undefined): Promise<string>;
+  resolve(wanted: string | undefined, admits: Admits): Promise<string>;
   download(version: string): Promise<Buffer>;
 }
 
@@ -52,14 +53,17 @@ async function cachedChart(chart: RemoteChart, offline: boolean): Promise<FoundC
     .filter((file) => file.endsWith(ARCHIVE))
     .map((file) => decodeURIComponent(path.basename(file, ARCHIVE)));
 
+  const admits = await tagFilter(chart.filter);
   const wanted = chart.digest ?? chart.version;
   const isFixed = (version?: string) => version !== undefined && (version === chart.digest || isExactVersion(version));
-  const known = chart.digest ? cached.find((version) => version === wanted) : pickVersion(cached, wanted);
+  const known = chart.digest
+    ? cached.find((version) => version === wanted)
+    : pickVersion(cached.filter(admits), wanted);
   if (known !== undefined && (offline || isFixed(wanted))) return found(known);
   if (offline) throw new Error(NOT_CACHED);
 
   const origin = await originOf(chart.repo, chart.name);
-  const version = chart.digest ?? (await origin.resolve(wanted));
+  const version = chart.digest ?? (await origin.resolve(wanted, admits));
   if (!isFixed(version) || !cached.includes(version)) {
     await store(path.join(shelf, fileOf(version)), async () => checkArchive(await origin.download(version)));
   }
@@ -74,7 +78,12 @@ export async function getChart(written: RemoteChart, context: SourceContext): Pr
   if ('folder' in to) {
     const whole = redirect(chart.repo, context.policy);
     const around = whole && 'folder' in whole && path.posix.join(whole.folder, chart.name) === to.folder;
-    return chartInFolders(chart, around ? [to.folder, whole.folder] : [to.folder], context);
+    return chartInFolders(
+      chart,
+      around ? [to.folder, whole.folder] : [to.folder],
+      await tagFilter(chart.filter),
+      context,
+    );
   }
   const name = to.url.endsWith(`/${chart.name}`) ? chart.name : path.posix.basename(to.url);
   // An index has no manifests, so there the version alone names the chart.

@@ -65,9 +65,14 @@ async function inFolder(folder: string, ref: string | undefined, context: Source
   throw new Error(`"sources" leads to ${folder}, which is not a folder`);
 }
 
-async function artifact(url: string, ref: string | undefined, offline: boolean): Promise<Tree> {
-  const pull = async () => (await import('./oci.ts')).ociArtifact(url, ref);
-  const archive = await latest(shelfFor('files', url), ref ?? '', offline, pull);
+async function artifact(
+  url: string,
+  ref: string | undefined,
+  filter: string | undefined,
+  offline: boolean,
+): Promise<Tree> {
+  const pull = async () => (await import('./oci.ts')).ociArtifact(url, ref, filter);
+  const archive = await latest(shelfFor('files', url), [ref, filter].filter(Boolean).join(' '), offline, pull);
   return (await import('../render/helm/archive.ts')).unpack('the artifact', archive, 0);
 }
 
@@ -77,6 +82,6 @@ export async function getCheckout(checkout: Checkout, context: SourceContext): P
   const to = redirect(checkout.url, context.policy) ?? { url: checkout.url };
   // An artifact's tag is not one of git's.
   if ('folder' in to) return inFolder(to.folder, checkout.url.startsWith('oci://') ? undefined : ref, context);
-  if (to.url.startsWith('oci://')) return artifact(to.url, ref, context.offline);
+  if (to.url.startsWith('oci://')) return artifact(to.url, ref, checkout.filter, context.offline);
   return folderTree(await remoteCheckout(untrustedRemote(to.url), ref ?? 'HEAD', context.offline));
 }

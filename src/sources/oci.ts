@@ -6,6 +6,7 @@ import { type Registry, registryAt } from '../registry/client.ts';
 import { remember } from '../system/collections.ts';
 import { LIMITS } from '../system/limits.ts';
 import type { ChartOrigin } from './chart.ts';
+import { type Admits, tagFilter } from './tag-filter.ts';
 import { isExactVersion, requireVersion } from './versions.ts';
 
 const CHART_LAYERS = new Set(['application/vnd.cncf.helm.chart.content.v1.tar+gzip', 'application/tar+gzip']);
@@ -49,14 +50,15 @@ async function listVersions({ registry, path }: Repository): Promise<string[]> {
   throw new Error(`the registry lists more than ${MAX_TAG_PAGES} pages of tags; name one version`);
 }
 
-async function resolve(url: string, wanted: string | undefined): Promise<string> {
+async function resolve(url: string, wanted: string | undefined, admits: Admits): Promise<string> {
   const repository = repositoryAt(url);
   if (wanted !== undefined && (TAG.test(wanted) || DIGEST.test(wanted))) {
     const response = await repository.registry.findManifest(repository.path, tagOf(wanted));
     if (response.status === 200) return wanted;
     if (response.status !== 404 || DIGEST.test(wanted)) throw refusal(response);
   }
-  return requireVersion(await remember(tagLists, url, () => listVersions(repository)), wanted, 'the registry');
+  const listed = await remember(tagLists, url, () => listVersions(repository));
+  return requireVersion(listed.filter(admits), wanted, 'the registry');
 }
 
 async function pull(url: string, version: string, fits: (mediaType: string) => boolean, what: string): Promise<Buffer> {
@@ -73,10 +75,15 @@ async function pull(url: string, version: string, fits: (mediaType: string) => b
 }
 
 export const ociChart = (url: string): ChartOrigin => ({
-  resolve: (wanted) => resolve(url, wanted),
+  resolve: (wanted, admits) => resolve(url, wanted, admits),
   download: (version) => pull(url, version, (type) => CHART_LAYERS.has(type), 'a Helm chart'),
 });
 
 /** The archive of manifests that Flux or Argo CD would unpack. */
-export const ociArtifact = async (url: string, ref = 'latest'): Promise<Buffer> =>
-  pull(url, await resolve(url, ref), (type) => /tar[+.]gzip$/.test(type), 'an archive of manifests');
+export const ociArtifact = async (url: string, ref = 'latest', filter?: string): Promise<Buffer> =>
+  pull(
+    url,
+    await resolve(url, ref, await tagFilter(filter)),
+    (type) => /tar[+.]gzip$/.test(type),
+    'an archive of manifests',
+  );

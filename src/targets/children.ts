@@ -1,5 +1,5 @@
 import { declare } from '../gitops/declare.ts';
-import { declaresTargets } from '../gitops/kinds.ts';
+import { ARGO_SECRET_TYPE, declaresTargets } from '../gitops/kinds.ts';
 import type { Surroundings } from '../model/gitops.ts';
 import type { Slot } from '../model/record.ts';
 import type { Rendering } from '../model/render.ts';
@@ -18,9 +18,9 @@ interface Question {
 
 export interface Children {
   declarations: Declaration[];
-  /** The ConfigMaps and Secrets that were looked for outside the parent. */
+  /** The ConfigMaps and Secrets that were looked for outside the parent: by name, or by Argo CD's label. */
   dataNames: string[];
-  /** What looks like an image in values or variables is an override's declaration, judged where it takes effect. */
+  /** What looks like an image in values, variables or templates is judged where it takes effect. */
   consumed: Slot[];
 }
 
@@ -62,13 +62,17 @@ export async function childrenOf(
   objects: Objects,
 ): Promise<Children> {
   const own = keptObjects(side, parent, rendering);
-  const results = await Promise.all(
-    own.filter(declaresTargets).map((object) => declareOnce(object, parent, side, objects)),
+  const declaring = own.filter(declaresTargets);
+  const results = await Promise.all(declaring.map((object) => declareOnce(object, parent, side, objects)));
+  const followed = declaring.filter((_, index) =>
+    results[index]!.declarations.every(({ spec }) => spec.kind !== 'unknown'),
   );
   const forData = results.flatMap(({ questions }) => questions).filter(({ kind }) => holdsData({ group: '', kind }));
   return {
     declarations: [...(rendering.children ?? []), ...results.flatMap((part) => part.declarations)],
-    dataNames: forData.filter(({ answer }) => !own.includes(answer[0]!)).flatMap(({ name }) => name || []),
-    consumed: forData.flatMap(({ answer }) => answer).flatMap(({ slots }) => slots),
+    dataNames: forData.flatMap(({ name, answer }) =>
+      name === undefined ? ARGO_SECRET_TYPE : own.includes(answer[0]!) ? [] : name,
+    ),
+    consumed: [...forData.flatMap(({ answer }) => answer), ...followed].flatMap(({ slots }) => slots),
   };
 }

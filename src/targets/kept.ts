@@ -56,7 +56,7 @@ export function keptObjects(side: Side, target: Target, rendering: Rendering): K
       const written = { group, kind, name, namespace, body, locate };
       // Elsewhere the override set puts the pipeline's variables in, and keeps the way back to them.
       const isFilled = variables ?? (pipeline && (declaresTargets(written) || isReferent(written)));
-      const object = isFilled ? substituted(written, variables, pipeline) : written;
+      const object = isFilled ? substituted(written, target, pipeline) : written;
       const text = secrets.length > 0 ? JSON.stringify(body) : '';
       if (secrets.some((secret) => text.includes(secret))) markSecret(object);
       return [{ ...object, slots }];

@@ -80,7 +80,9 @@ export class Planner {
   }
 
   #mustOpen(target: Target): boolean {
-    if (target.spec.kind === 'helmfile' || this.#forced.has(target.key)) return true;
+    const { spec } = target;
+    if (spec.kind === 'helmfile' || (spec.kind === 'manifests' && spec.generated) || this.#forced.has(target.key))
+      return true;
     const reads = this.side.reads(target);
     return this.side.marked.farReaching.overlaps(reads) || this.#holdingData.overlaps(reads);
   }

@@ -32,6 +32,8 @@ function flatten(value: unknown, document: number, prefix: Path, list?: Resource
   return [{ group, kind, name: nameOf(value), namespace, body: value, document, prefix }];
 }
 
+export const resourcesOf = (value: unknown): ReadResource[] => flatten(value, 0, []);
+
 /** The resources of one document. One whose type is to `skip` is left unparsed, and comes without name or body. */
 export function resourcesIn(
   text: string,

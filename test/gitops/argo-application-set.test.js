@@ -44,7 +44,7 @@ test('Go templates have conditions, Sprig and normalize', async () => {
 });
 
 test.each([
-  ['{{ .absent }}', /parameter that its generator does not give/],
+  ['{{ .absent }}', /parameter that it is not given/],
   ['{{ .absent.key }}', /cannot be filled in: at <.absent.key>: nil pointer/],
   ['{{ env "HOME" }}', /function "env" not defined/],
 ])('the template %s is reported', async (name, message) => {

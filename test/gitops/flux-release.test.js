@@ -155,14 +155,15 @@ describe('a remote chart', () => {
     expect(server.requests.filter(({ url }) => url.includes('other'))).toEqual([]);
   });
 
+  const referring = (kind, name, spec) => [
+    source(kind, name, spec),
+    helmRelease(name, { chartRef: { kind, name }, values: MIRRORED }),
+  ];
+
   test('every kind of OCI source is followed', async () => {
     const server = await registry();
     const digest = await server.addChart(tagged('web'), '1.0.0');
     for (const version of ['1.1.0', '2.0.0', '3.0.0', '4.0.0']) await server.addChart(tagged('web'), version);
-    const referring = (kind, name, spec) => [
-      source(kind, name, spec),
-      helmRelease(name, { chartRef: { kind, name }, values: MIRRORED }),
-    ];
     const url = `${server.repo}/web`;
     const result = await fleetRepo({
       'app.yaml': documents(
@@ -181,6 +182,21 @@ describe('a remote chart', () => {
     expect(result.images).toEqual(
       ['1.0.0', '1.1.0', '2.0.0', '3.0.0', '4.0.0'].map((tag) => `mirror.example.com/web:${tag}`),
     );
+  });
+
+  test('semverFilter narrows a range, online and from the cache', async () => {
+    const server = await registry();
+    for (const version of ['1.0.0-rc.1', '1.1.0']) await server.addChart(tagged('web'), version);
+    const ranged = (name, semverFilter) =>
+      referring('OCIRepository', name, { url: `${server.repo}/web`, ref: { semver: '>=1.0.0-0', semverFilter } });
+    const repo = fleetRepo({
+      'app.yaml': documents(...ranged('staging', '-rc'), ...ranged('prod'), ...ranged('broken', '(')),
+    });
+    for (const args of [[], ['--offline']]) {
+      const result = await repo.check(args);
+      expect(result.images).toEqual(['mirror.example.com/web:1.0.0-rc.1', 'mirror.example.com/web:1.1.0']);
+      expect(messagesOf(result, 'render-failed')).toEqual([expect.stringContaining('regexp')]);
+    }
   });
 
   test('a bump of the source object alone reaches its release', async () => {

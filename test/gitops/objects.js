@@ -18,6 +18,8 @@ export const source = (kind, name, spec) => object('source.toolkit.fluxcd.io/v1'
 export const fleet = (spec) => source('GitRepository', 'fleet', { url: FLEET, ...spec });
 export const artifactGenerator = object('source.extensions.fluxcd.io/v1beta1', 'ArtifactGenerator');
 export const fluxInstance = object('fluxcd.controlplane.io/v1', 'FluxInstance');
+export const resourceSet = object('fluxcd.controlplane.io/v1', 'ResourceSet');
+export const inputProvider = object('fluxcd.controlplane.io/v1', 'ResourceSetInputProvider');
 export const helmRelease = object('helm.toolkit.fluxcd.io/v2', 'HelmRelease');
 export const applicationSet = object('argoproj.io/v1alpha1', 'ApplicationSet', 'argocd');
 

@@ -1,6 +1,18 @@
 import { describe, expect, test } from 'vitest';
 import { chart, pod } from '../support/fixtures.js';
-import { documents, fleet, fleetRepo, fluxKustomization, localRelease, policy, store, yaml } from './objects.js';
+import {
+  documents,
+  encrypted,
+  fleet,
+  fleetRepo,
+  fluxKustomization,
+  localRelease,
+  messagesOf,
+  policy,
+  source,
+  store,
+  yaml,
+} from './objects.js';
 
 const MIRROR = 'mirror.example.com';
 const cluster = (substitute) => ({
@@ -48,6 +60,74 @@ describe("Flux's variables", () => {
       ...policy({ variables: { REGISTRY: MIRROR } }),
     });
     expect((await repo.check()).images).toEqual(['ghcr.io/acme/app:1.0.0']);
+  });
+});
+
+describe('a variable that nothing defines', () => {
+  const WEB = { 'apps/web.yaml': pod('web', `${MIRROR}/web:\${TAG}`) };
+  const deployedWith = (spec, ...more) => ({
+    'cluster/apps.yaml': documents(fleet(), fluxKustomization('apps', { path: './apps', ...spec }), ...more),
+  });
+  const fromSite = { postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'site' }] } };
+  const site = (data, annotations) => store('ConfigMap', 'site', { metadata: { name: 'site', annotations }, data });
+
+  test.each([
+    ['inline variables', cluster({ OTHER: 'x' })],
+    ['a ConfigMap', deployedWith(fromSite, site({ OTHER: 'x' }))],
+  ])('is empty beside %s', async (_, files) => {
+    const result = await fleetRepo({ ...files, ...WEB }).check();
+    expect(result.gating).toEqual([`invalid-image ${MIRROR}/web: apps/web.yaml:8`]);
+    expect(messagesOf(result, 'invalid-image')).toEqual([expect.stringContaining('does not define ${TAG}')]);
+  });
+
+  test.each([
+    ['a ConfigMap that the repository lacks', deployedWith(fromSite)],
+    [
+      'a ConfigMap that a controller fills',
+      deployedWith(fromSite, site({ A: 'x' }, { 'reflector.v1.k8s.emberstack.com/reflects': 'a/b' })),
+    ],
+    ['an encrypted value', deployedWith(fromSite, site({ TAG: encrypted('1') }))],
+    ['the policy', { ...cluster({ OTHER: 'x' }), ...policy({ variables: { TAG: '1' } }) }],
+    [
+      'the pipeline that pushes an artifact',
+      {
+        ...deployedWith(
+          { sourceRef: { kind: 'OCIRepository', name: 'a' } },
+          source('OCIRepository', 'a', { url: 'oci://a.example.com/a' }),
+        ),
+        ...policy({ sources: [{ from: 'oci://a.example.com/a', to: '.' }] }),
+      },
+    ],
+  ])('is no finding if it could come from %s', async (_, files) => {
+    expect((await fleetRepo({ ...files, ...WEB }).check()).report.findings).toEqual([]);
+  });
+
+  test('leaves a valid name where it is only a suffix, and an unresolved one where it is the registry', async () => {
+    const images = [`${MIRROR}/web:1\${SUFFIX}`, '${HUB}/web:${TAG}'];
+    const result = await fleetRepo({ ...cluster({ OTHER: 'x' }), 'apps/web.yaml': pod('web', ...images) }).check();
+    expect(result.images).toEqual([images[1], `${MIRROR}/web:1`]);
+    expect(result.gating).toEqual([`unresolved-image ${images[1]} apps/web.yaml:10`]);
+  });
+
+  test("is null in a release's values, where the chart decides what follows", async () => {
+    const files = { ...cluster({ OTHER: 'x' }), ...release({ registry: MIRROR, tag: '${TAG}' }) };
+    const repo = fleetRepo(files);
+    expect((await repo.check()).gating).toEqual([
+      `invalid-image ${MIRROR}/acme/app: ${repo.at('apps/app.yaml', 'tag:')}`,
+    ]);
+    repo.write({ 'charts/app/templates/pod.yaml': pod('app', `${MIRROR}/app:{{ .Values.image.tag | default "2" }}`) });
+    expect((await repo.check()).images).toEqual([`${MIRROR}/app:2`]);
+  });
+
+  test.each([
+    ['a workload', WEB, `${MIRROR}/web:\${TAG}`],
+    ['a release', release({ registry: MIRROR, tag: '${TAG}' }), `${MIRROR}/acme/app:\${TAG}`],
+  ])('reaches the cluster as written when the last variable of %s is removed', async (_, files, image) => {
+    const script = store('ConfigMap', 'run', { data: { 'run.sh': `run --image=${MIRROR}/job:\${VERSION:=1}\n` } });
+    const repo = fleetRepo({ ...cluster({ TAG: 'v1' }), ...files, 'apps/run.yaml': script });
+    repo.write(deployedWith({}));
+    const { findings } = (await repo.check(['--base', 'main'])).report;
+    expect(findings).toMatchObject([{ rule: 'invalid-image', image, message: expect.stringContaining('as written') }]);
   });
 });
 

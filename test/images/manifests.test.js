@@ -41,6 +41,16 @@ test.each([
   expect(await check(text)).toMatchObject({ exit: 0, gating: [] });
 });
 
+test.each([
+  ['kubernetes.core.k8s', pod('a', 'quay.io/a:1')],
+  ['k8s', 'spec:\n  containers:\n    - image: "{{ image }}"\n'],
+])('a note names Ansible tasks that give %s a manifest with an image', async (module, manifest) => {
+  const { exit, report } = await check(
+    `- name: Run\n  ${module}:\n    definition:\n${manifest.replace(/^/gm, '      ')}`,
+  );
+  expect([exit, report.notes]).toEqual([0, [expect.stringContaining('a.yaml has Ansible tasks')]]);
+});
+
 test('a workload that is marked as local configuration is judged, since kubectl applies it', async () => {
   const marked = PUBLIC.replace('spec:', '  annotations: { config.kubernetes.io/local-config: "true" }\nspec:');
   expect((await check(marked)).gating).toEqual(['unreplaced-registry quay.io/a:1 a.yaml:9']);

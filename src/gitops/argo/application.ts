@@ -4,11 +4,11 @@ import type { Declaration, RemoteChart } from '../../model/target.ts';
 import { kustomizationIn } from '../../render/kustomize/file.ts';
 import { childOf } from '../../repo/paths.ts';
 import { redirect } from '../../sources/redirect.ts';
-import { argoDestination } from '../destination.ts';
 import { Field } from '../field.ts';
 import { chartAtUrl, folderIn, readsIn } from '../origin.ts';
 import { withReplacements } from '../replaced.ts';
 import { alsoReading, DECLARE_OR_WAIVE, type Heading, headingOf, orUnknown } from '../unknown.ts';
+import { argoDestination } from './destination.ts';
 import { directoryContent } from './directory.ts';
 import { helmContent } from './helm.ts';
 import { kustomizeContent } from './kustomize.ts';
@@ -107,7 +107,7 @@ export async function declareApplication(application: Claimed, surroundings: Sur
     const heading = headingFor(field, deploying, application);
     return orUnknown(heading, () => declareSource(heading, { field, application, siblings, surroundings }));
   });
-  const destination = argoDestination(spec);
+  const destination = argoDestination(spec, surroundings);
   const all = (await Promise.all(declared)).flat().map((declaration) => ({ ...declaration, destination }));
   return withReplacements(all, spec.get('destination', 'namespace').text(), surroundings);
 }

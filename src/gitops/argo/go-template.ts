@@ -11,6 +11,8 @@ export interface Job {
 
 /** Argo CD's own addition to Sprig. */
 const NORMALIZE = `{{ define "normalize" }}{{ regexReplaceAll "[^-a-z0-9.]" (lower .) "-" | trunc 253 | trimAll "-." }}{{ end }}`;
+/** The Flux Operator's `slugify`, for ASCII. */
+const SLUG = `{{ define "slug" }}{{ regexReplaceAll "[^_a-z0-9]+" (lower .) "-" | trunc 63 | trimAll "-_" }}{{ end }}`;
 const OUTPUT = `texts:{{ range .Files.Get "jobs.json" | fromJsonArray }}\n  - {{ include .name .parameters | b64enc | quote }}{{ end }}`;
 
 const memory = new Map<string, Promise<string[]>>();
@@ -27,7 +29,7 @@ async function evaluate(jobs: Job[]): Promise<string[]> {
   const files = new Map([
     ['Chart.yaml', 'apiVersion: v2\nname: applicationset\nversion: 1.0.0\n'],
     ['jobs.json', JSON.stringify(jobs.map(({ text, parameters }) => ({ name: names.get(text), parameters })))],
-    ['templates/_fields.tpl', [NORMALIZE, ...definitions].join('\n')],
+    ['templates/_fields.tpl', [NORMALIZE, SLUG, ...definitions].join('\n')],
     ['templates/texts.yaml', OUTPUT],
   ]);
   const texts = listAt(parseValue(await templateFiles(files)), 'texts');

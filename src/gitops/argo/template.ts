@@ -24,7 +24,7 @@ function lookupIn({ values }: Parameters, { go }: Dialect): (tag: string) => { v
     return (tag) => flat.get(tag.trim());
   }
   return (tag) => {
-    const path = /^(\.[A-Za-z_]\w*)+$/.test(tag.trim()) ? tag.trim().slice(1).split('.') : [];
+    const path = /^\$?(\.[A-Za-z_]\w*)+$/.test(tag.trim()) ? tag.trim().split('.').slice(1) : [];
     const value = valueAt(values, path);
     return typeof value === 'string' ? { value, path } : undefined;
   };
@@ -46,7 +46,7 @@ async function evaluated(jobs: Job[], template: Field, { strict }: Dialect): Pro
       : error;
   });
   const lacking = strict ? jobs.find((_, index) => texts[index]?.includes(NO_VALUE)) : undefined;
-  if (lacking) throw template.fault(`uses a parameter that its generator does not give, in ${lacking.text.trim()}`);
+  if (lacking) throw template.fault(`uses a parameter that it is not given, in ${lacking.text.trim()}`);
   return texts;
 }
 

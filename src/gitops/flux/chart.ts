@@ -7,7 +7,7 @@ import { fixedPart } from '../listing.ts';
 import { chartAtUrl, pathIn, readsIn } from '../origin.ts';
 import { DECLARE_OR_WAIVE } from '../unknown.ts';
 import { type Copy, copiesOf } from './artifact.ts';
-import { follow, openSource, type Reference, referenceIn } from './source.ts';
+import { follow, openSource, type Reference, referenceIn, tagFilterIn } from './source.ts';
 
 /** A chart as source-controller packages it, before the release's own values. */
 type Packaged = Pick<ChartSpec, 'chart' | 'checkout' | 'values' | 'withoutDefaults'>;
@@ -49,6 +49,7 @@ function ociChart(source: Claimed): RemoteChart {
   return {
     ...chartAtUrl(spec.get('url').required()),
     version: range ?? tag ?? (digest ? undefined : 'latest'),
+    filter: tagFilterIn(spec.get('ref')),
     digest,
   };
 }

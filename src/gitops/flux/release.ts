@@ -39,5 +39,8 @@ export async function declareRelease(object: Claimed, surroundings: Surroundings
     hooksSkipPostRenderers: field.get('postRenderStrategy').text() === 'nohooks',
   };
   const notes = assumed ? [`${heading.name} was rendered with stand-ins for values that cannot be read here.`] : [];
-  return [{ ...heading, spec, gaps, notes, destination: fluxDestination(object) }];
+  // Values from elsewhere may have been through another Kustomization's variables.
+  const { variables, noOtherVariables } = surroundings.parent;
+  const asWritten = noOtherVariables && !variables && !field.get('valuesFrom').isSet;
+  return [{ ...heading, noOtherVariables: asWritten, spec, gaps, notes, destination: fluxDestination(object) }];
 }

@@ -95,6 +95,10 @@ function addressOf(kind: string, spec: Field): Field {
   return endpoint.holding(`${endpoint.required()}/${spec.get('bucketName').required()}`, endpoint.at);
 }
 
+/** Flux reads `semverFilter` only where `semver` decides. */
+export const tagFilterIn = (ref: Field): string | undefined =>
+  ref.get('semver').text() && !ref.get('digest').text() ? ref.get('semverFilter').settled() : undefined;
+
 /** Opens a GitRepository, OCIRepository or Bucket. `paths` are what the caller wants from it. */
 export async function openSource(
   reference: Reference,
@@ -112,6 +116,10 @@ export async function openSource(
   const version = ['digest', 'semver', 'tag'].map((key) => spec.get('ref', key).settled()).find(Boolean);
   const origin = await (kind === 'GitRepository'
     ? openGit(spec, paths, surroundings)
-    : openRepository({ url: addressOf(kind, spec), ref: version, packaged: true }, paths, surroundings));
+    : openRepository(
+        { url: addressOf(kind, spec), ref: version, filter: tagFilterIn(spec.get('ref')), packaged: true },
+        paths,
+        surroundings,
+      ));
   return { ...origin, ignore: spec.get('ignore').text() };
 }
