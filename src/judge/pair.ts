@@ -33,6 +33,7 @@ export function existingAmong(drafts: Draft[], before: Identity[]): Set<Draft> {
 
   let unpaired = before;
   for (const likeness of LIKENESSES) {
+    if (unpaired.length === 0) break;
     const groups = groupBy(unpaired, likeness);
     for (const draft of open) {
       const group = existing.has(draft) ? undefined : groups.get(likeness(draft));
