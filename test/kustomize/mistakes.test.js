@@ -61,3 +61,19 @@ test.each([
   expect(images).toEqual([`${MIRROR}/app:${tag}`]);
   expect(of('ineffective-override').map(placeOf)).toEqual(tooEarly ? [at('app.yaml', `${MIRROR}/app:2`)] : []);
 });
+
+describe('a tagSuffix', () => {
+  const withEntry = (fields) =>
+    checked(layered({ images: [{ name: 'nginx', newName: `${MIRROR}/nginx`, tagSuffix: '-slim', ...fields }] }));
+
+  test.each([{ newTag: 'v2' }, { digest: `sha256:${'ab'.repeat(32)}` }])('warns beside %j', async (fields) => {
+    const { report, at } = await withEntry(fields);
+    expect(report.findings.map((finding) => `${finding.severity} ${placeOf(finding)}`)).toEqual([
+      `warning ${at(ROOT, 'tagSuffix')}`,
+    ]);
+  });
+
+  test.each([{}, { newTag: 'v2-slim' }])('is no finding beside %j', async (fields) => {
+    expect((await withEntry(fields)).report.findings).toEqual([]);
+  });
+});

@@ -1,4 +1,5 @@
 import type { Outcome } from '../../model/record.ts';
+import { stringAt } from '../../model/resource.ts';
 import type { Target } from '../../model/target.ts';
 import type { Build } from '../../render/kustomize/build.ts';
 import { groupBy } from '../../system/collections.ts';
@@ -18,6 +19,24 @@ const usesIn = ({ history }: Image): Use[] =>
 const isTheUsers = ({ data, layer: { kustomization } }: ImageEntry): boolean =>
   kustomization.file !== undefined || kustomization.edited?.includes(data) === true;
 
+/** Kustomize drops a `tagSuffix` in silence when the entry also gives a version. */
+function droppedSuffix({ data, name, locate }: ImageEntry, target: Target): Outcome[] {
+  const suffix = stringAt(data, 'tagSuffix');
+  const rival = ['newTag', 'digest'].find((key) => stringAt(data, key));
+  if (!suffix || !rival || stringAt(data, 'newTag')?.endsWith(suffix)) return [];
+  const advice = rival === 'newTag' ? `Add ${suffix} to newTag, and remove tagSuffix.` : 'Remove tagSuffix.';
+  return [
+    {
+      entry: { source: 'kustomize', key: `tagSuffix of ${name}`, value: suffix, locate: () => locate(['tagSuffix']) },
+      target,
+      state: 'shadowed',
+      onlyTag: true,
+      why: `Kustomize ignores it in an entry that has a ${rival}.`,
+      remedy: async () => ({ advice, edits: [] }),
+    },
+  ];
+}
+
 /** What became of each entry that the user can edit. Only those that no history shows cost a further build. */
 export async function outcomesOf(built: Built, build: Build, target: Target): Promise<Outcome[]> {
   const uses = groupBy(built.images.flatMap(usesIn), ({ entry }) => entry);
@@ -33,5 +52,6 @@ export async function outcomesOf(built: Built, build: Build, target: Target): Pr
     return idle.includes(entry) ? explainIdle(entry, built) : { state: 'live' };
   }
   const outcomes = entries.map(async (entry) => ({ entry: entry.record, target, ...(await verdictOn(entry)) }));
-  return [...(await Promise.all(outcomes)), ...(await patchOutcomes(built.walk.aimed, build, target))];
+  const suffixes = entries.filter((entry) => uses.has(entry)).flatMap((entry) => droppedSuffix(entry, target));
+  return [...(await Promise.all(outcomes)), ...suffixes, ...(await patchOutcomes(built.walk.aimed, build, target))];
 }
