@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { APP_IMAGE, pod } from '../support/fixtures.js';
+import { APP_IMAGE, chart, pod } from '../support/fixtures.js';
 import { PATH } from '../support/repo.js';
 import { findingOf, MIRROR, MIRRORED, release } from './support.js';
 
@@ -34,6 +34,35 @@ describe('a key that the defaults have and no template reads', () => {
     expect(await ineffective(running(defaults, APP_IMAGE), values)).toEqual([]);
   });
 
+  test('is dead when its block is switched on', async () => {
+    expect(await ineffective(running(`${defaults}  enabled: true\n`, APP_IMAGE), values)).toEqual([
+      'error prod.yaml:4',
+    ]);
+  });
+
+  const before = (actions) => ({
+    'values.yaml': defaults,
+    'templates/pod.yaml': `${actions}\n${pod('app', APP_IMAGE)}`,
+  });
+  test.each([
+    '{{ $i := .Values.init.image }}',
+    '{{ $i := printf "%s" (.Values.init.image | toString) }}',
+    '{{ $i := .Values.init.image | default "a" }}{{ $j := $i }}',
+    '{{ define "h" }}{{ .other }}{{ end }}# {{ include "h" (dict "image" .Values.init.image) }}',
+    '{{ define "h" }}{{ $i := 1 }}{{ $i }}{{ end }}{{ $i := .Values.init.image | quote }}',
+  ])('is dead when it is dropped, in %s', async (actions) => {
+    expect(await ineffective(before(actions), values)).toEqual(['error prod.yaml:4']);
+  });
+
+  test.each([
+    '{{ $i := .Values.init.image | quote }}{{ define "h" }}{{ end }}{{ if false }}{{ $i }}{{ end }}',
+    '{{ $i := .Values.init.image }}{{ if $i }}{{ end }}',
+    '{{ $_ := required "set it" .Values.init.image }}',
+    '{{ $_ := set (index .Values "image") "other" .Values.init.image }}',
+  ])('is not dead in %s', async (actions) => {
+    expect(await ineffective(before(actions), values)).toEqual([]);
+  });
+
   test('is dead as a tag in a block that is not called image', async () => {
     const files = running(
       `${DEFAULTS}side:\n  repository: ${MIRROR}/side\n  tag: v1\n`,
@@ -41,6 +70,63 @@ describe('a key that the defaults have and no template reads', () => {
       '{{ .Values.side.repository }}:{{ .Values.image.tag }}',
     );
     expect(await ineffective(files, `${MIRRORED}side:\n  tag: v2\n`)).toEqual(['error prod.yaml:4']);
+  });
+});
+
+describe("a key that only a subchart's helper reads", () => {
+  const helper = (body) => `{{ define "side" }}${body}{{ end }}`;
+  const subchart = (name, files) =>
+    chart(`charts/${name}`, { 'values.yaml': 'on: false\nside:\n  image: side:1\n', ...files });
+  const files = (others) => ({
+    ...subchart('b', {
+      'templates/_b.tpl': helper('{{ .Values.side.image }}'),
+      'templates/pod.yaml': `{{ if .Values.on }}\n${pod('b', '{{ include "side" . }}')}{{ end }}`,
+    }),
+    ...others,
+  });
+  const values = `${MIRRORED}b:\n  side:\n    image: ${MIRROR}/side:1\n`;
+  const sibling = (name, template) =>
+    subchart(name, { 'templates/_a.tpl': helper('other:1'), 'templates/pod.yaml': template });
+
+  test.each([
+    ['the parent', { 'templates/_z.tpl': helper('other:1') }],
+    ['an earlier subchart', sibling('a', pod('a', 'a:1'))],
+  ])('is dead when %s replaces the helper', async (_, others) => {
+    expect(await ineffective(files(others), values)).toEqual(['error prod.yaml:5']);
+  });
+
+  test.each([
+    ['is empty', { 'templates/_z.tpl': helper(' {{/* none */}} ') }],
+    ['is ignored', { 'templates/_z.tpl': helper('other:1'), '.helmignore': '_z.tpl\n' }],
+    ['is in a later subchart', sibling('c', pod('c', 'c:1'))],
+    ['is in a subchart that may be off', sibling('a', '')],
+  ])('is dormant when the other definition %s', async (_, others) => {
+    expect(await ineffective(files(others), values)).toEqual([]);
+  });
+});
+
+describe('a tag that YAML reads as 0', () => {
+  const fallingBack = running(
+    DEFAULTS,
+    APP_IMAGE.replace('.tag', '.tag | default .Chart.Version'),
+    `${MIRROR}/other:1.0`,
+  );
+
+  test.each(['0', '0.0', '0e123456'])(
+    'is invalid as %s, for which the template falls back, and is fixed',
+    async (tag) => {
+      const repo = release(fallingBack, `${MIRRORED}  tag: ${tag}\n`);
+      expect((await repo.check()).gating).toEqual([`invalid-image ${MIRROR}/acme/app:1.0.0 prod.yaml:3`]);
+      await repo.run(['fix']);
+      expect(await repo.check()).toMatchObject({
+        exit: 0,
+        images: expect.arrayContaining([`${MIRROR}/acme/app:${tag}`]),
+      });
+    },
+  );
+
+  test('is no finding where the template prints it', async () => {
+    expect((await release({}, `${MIRRORED}  tag: 0\n`).check()).report.findings).toEqual([]);
   });
 });
 

@@ -41,11 +41,35 @@ describe('what Helm is given', () => {
     expect(report).toMatchObject({ passed: true, notes: [expect.stringContaining('first install')] });
   });
 
-  test("the report says when a post-renderer hides an upgrade's images", async () => {
-    const migration = `{{ if .Release.IsUpgrade }}\n${hook('migrate', 'pre-upgrade')}{{ end }}`;
-    const flux = helmRelease('postRenderers: [{kustomize: {images: [{name: quay.io/acme/app, newTag: v2}]}}]\n');
-    const repo = makeRepo({ ...chart('charts/app', { 'templates/migrate.yaml': migration }), 'flux.yaml': flux });
-    expect((await repo.check()).report.notes).toEqual([expect.stringContaining('behind a post-renderer')]);
+  const moved = (name) => ({ name: `quay.io/${name}`, newName: `${MIRROR}/${name}` });
+  const patched = (name) => ({
+    target: { kind: 'Pod', name },
+    patch: JSON.stringify([{ op: 'replace', path: '/spec/containers/0/image', value: `${MIRROR}/other:1` }]),
+  });
+  test.each([
+    ['leaves', 'quay.io/migrate:1', { images: [moved('acme/app')] }, true],
+    ['moves by name', 'quay.io/migrate:1', { images: [moved('acme/app'), moved('migrate')] }, false],
+    ['patches', 'quay.io/migrate:1', { images: [moved('acme/app')], patches: [patched('migrate')] }, false],
+    ['patches only in another workload', 'quay.io/acme/app:1.0.0', { patches: [patched('app')] }, true],
+  ])("an upgrade's image that a post-renderer %s is judged after it", async (_, image, kustomize, gates) => {
+    const repo = makeRepo({
+      ...MIRROR_POLICY,
+      ...chart('charts/app', {
+        'templates/migrate.yaml': `{{ if .Release.IsUpgrade }}\n${pod('migrate', image)}{{ end }}`,
+      }),
+      'flux.yaml': helmRelease(`postRenderers: ${JSON.stringify([{ kustomize }])}\n`),
+    });
+    const { gating, report } = await repo.check();
+    expect(gating).toEqual(gates ? [`unreplaced-registry ${image} charts/app/templates/migrate.yaml:9`] : []);
+    expect(report.notes).toEqual([]);
+  });
+
+  test("an upgrade's image counts when a helper prints it, in the else of IsInstall", async () => {
+    const files = {
+      'templates/_job.tpl': `{{ define "job" }}\n${pod('migrate', 'quay.io/migrate:1')}{{ end }}`,
+      'templates/job.yaml': '{{ if .Release.IsInstall }}{{ else }}{{ include "job" . }}{{ end }}',
+    };
+    expect((await release(files, MIRRORED).check()).images).toContain('quay.io/migrate:1');
   });
 
   test('a workload in crds/ counts', async () => {
@@ -115,7 +139,7 @@ describe('a chart that does not render', () => {
     ['a required value', '\n\nname: {{ required "name it" .Values.name }}\n', 3, 'name it'],
     ['a syntax error', '\n{{ nothing }}\n', 2, 'function "nothing" not defined'],
     ['a nil pointer', 'a: 1\nb: {{ .Values.no.such }}\n', 2, 'nil pointer'],
-    ['output that is no YAML', 'a: 1\nb: 2\nimage: app:\n', 1, 'YAML parse error'],
+    ['output that is no YAML', 'a: 1\nb: 2\nimage: app:\n', 3, 'YAML parse error'],
   ])('%s is placed in the template', async (_, template, line, message) => {
     const result = await release({ 'templates/bad.yaml': template }, MIRRORED).check();
     expect(result.gating).toEqual([`render-failed charts/app/templates/bad.yaml:${line}`]);

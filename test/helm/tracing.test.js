@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { APP_IMAGE, chart, MIRROR_POLICY, pod } from '../support/fixtures.js';
 import { makeRepo } from '../support/repo.js';
 import { chartRepository, packChart } from '../support/servers.js';
-import { application, dependingOn, findingOf, MIRROR, MIRRORED, policy, release } from './support.js';
+import { application, dependingOn, findingOf, MIRROR, MIRRORED, policy, release, watchHelm } from './support.js';
 
 const APP = 'unreplaced-registry quay.io/acme/app:1.0.0';
 const template = (...images) => ({ 'templates/pod.yaml': pod('app', ...images) });
@@ -261,5 +261,35 @@ describe('a resource that a chart makes is located', () => {
       file: 'root/templates/app.yaml',
       line: 13,
     });
+  });
+});
+
+describe('of two keys with one registry', () => {
+  const values = 'a:\n  registry: quay.io\n  repository: acme/one\nb:\n  registry: quay.io\n  repository: acme/two\n';
+  const own = '{{ .registry }}/{{ .repository }}';
+
+  test.each([
+    ['its own', own, 5, 1],
+    ['its own, through printf', '{{ printf "%s/%s" (.registry | default "docker.io") .repository }}', 5, 1],
+    ["the other's", '{{ $root.Values.a.registry }}/{{ .repository }}', 2, 2],
+    ["the other's before its own", '{{ $root.Values.a.registry | default .registry }}/{{ .repository }}', 2, 2],
+    ["the other's, copied over its own", `{{ $_ := set . "registry" $root.Values.a.registry }}${own}`, 2, 2],
+    [
+      "the other's, in the branch that is taken",
+      `{{ if false }}${own}{{ else }}{{ $root.Values.a.registry }}/{{ .repository }}{{ end }}`,
+      2,
+      2,
+    ],
+  ])('an image that takes %s lands there', async (_, name, line, count) => {
+    const { env, renders } = watchHelm();
+    const template = `{{ $root := . }}\n${pod('app', `{{ with .Values.b }}${name}{{ end }}:1`)}`;
+    const repo = makeRepo({
+      ...policy(),
+      ...chart('charts/app', { 'values.yaml': values, 'templates/pod.yaml': template }),
+    });
+    expect((await repo.check([], { env })).gating).toEqual([
+      `unreplaced-registry quay.io/acme/two:1 charts/app/values.yaml:${line}`,
+    ]);
+    expect(renders()).toBe(count);
   });
 });

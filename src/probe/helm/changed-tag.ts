@@ -22,6 +22,19 @@ export interface ChangedTag {
 /** Most tags have three numbers or a hash, and need no further look. */
 const NUMBER = /(?<![\d.a-uw-z])\d+(?:\.\d+)?(?:e\+\d+)?(?![\d.a-z])/gi;
 
+/** To a template, the number 0 is empty, so it falls back on another tag or none. A render with the text shows which image. */
+async function droppedZero(probe: Probe, { id, found }: Sighting): Promise<ChangedTag | undefined> {
+  const { repository, tag } = splitName(found.image);
+  for (const setting of probe.zeroTags()) {
+    const spot = await spotOf(setting);
+    if (spot?.written === undefined || spot.written === tag) continue;
+    const trial = await probe.trial([{ path: setting.path, value: spot.written }]);
+    const image = trial?.images.find((other) => other.id === id)?.image ?? found.image;
+    if (image !== found.image) return { written: spot.written, offset: repository.length + 1, spot, setting };
+  }
+  return undefined;
+}
+
 export async function changedTagOf(probe: Probe, sighting: Sighting): Promise<ChangedTag | undefined> {
   const { repository, tag = '' } = splitName(sighting.found.image);
   const chart = templateOf(probe.release.chart, sighting.resource)?.chart ?? probe.release.chart;
@@ -49,5 +62,5 @@ export async function changedTagOf(probe: Probe, sighting: Sighting): Promise<Ch
     const found = isVersion ? changed(await metadataSpot(chart, 'appVersion')) : undefined;
     if (found && (await origin()).kind === 'metadata') return found;
   }
-  return undefined;
+  return droppedZero(probe, sighting);
 }

@@ -1,12 +1,15 @@
 import type { Path } from '../../model/place.ts';
 import { isMapping, mappingAt, stringAt, valueAt } from '../../model/resource.ts';
-import { digestOf, scopeAt, scopesOf } from '../../render/helm/chart.ts';
+import { digestOf, type Scope, scopeAt, scopesOf } from '../../render/helm/chart.ts';
 import { isSecret } from '../../render/helm/release.ts';
 import { schemaOf } from '../../render/helm/schema.ts';
+import { keptFiles } from '../../render/helm/stage.ts';
+import { templateOf } from './literals.ts';
 import type { Probe } from './probe.ts';
 import { UNKNOWN } from './reads/flow.ts';
+import { templatePath } from './reads/helpers.ts';
 import { type Reads, surveyReads } from './reads/survey.ts';
-import type { Setting } from './values.ts';
+import { pathKey, type Setting } from './values.ts';
 
 /**
  * How a template could come to read a key. `named`: by its name. `within`: as part of a block that is used whole.
@@ -14,18 +17,33 @@ import type { Setting } from './values.ts';
  */
 type Reach = 'named' | 'within' | 'anywhere' | 'none';
 
-/** Releases of one chart share a survey, unless their values hold other templates. */
-export function readsOf({ release, values }: Probe): Promise<Reads> {
+export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, index) => step === path[index]);
+
+/** The charts that are evidently switched on: those that lead to an image, and their libraries. */
+function scopesInUse({ release: { chart: root }, sightings }: Probe): Scope[] {
+  const sources = sightings.map(({ resource }) => templateOf(root, resource)?.prefix ?? []);
+  const isOn = (prefix: Path) => prefix.length === 0 || sources.some((source) => startsWith(source, prefix));
+  return scopesOf(root).filter(({ chart, prefix }) => isOn(chart.library ? prefix.slice(0, -1) : prefix));
+}
+
+/** Only the files of helpers count, since Helm loads no others of a library. */
+async function helperFilesOf({ chart, prefix }: Scope): Promise<string[]> {
+  const names = (await keptFiles(chart)).filter((name) => /^templates\/(?:\w[^/]*\/)*_[^/]*$/.test(name));
+  return names.map((name) => templatePath(prefix, name));
+}
+
+/** Releases of one chart share a survey, unless they differ in their subcharts or in the templates in their values. */
+export function readsOf(probe: Probe): Promise<Reads> {
+  const { release, values } = probe;
   const { chart, context } = release;
+  const scopes = scopesInUse(probe);
   const texts = values()
     .winners.map(({ value }) => String(value))
     .filter((text) => text.includes('{{'));
-  return context.cached(['reads', digestOf(chart), texts], async () => surveyReads(chart, texts), {
-    secret: isSecret(release),
-  });
+  const survey = async () => surveyReads(chart, texts, (await Promise.all(scopes.map(helperFilesOf))).flat());
+  const key = ['reads', digestOf(chart), texts, scopes.map(({ prefix }) => prefix)];
+  return context.cached(key, survey, { secret: isSecret(release) });
 }
-
-export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, index) => step === path[index]);
 
 /** A global value is also seen by every subchart below the chart that it is given to. */
 function viewsOf(probe: Probe, path: Path): Path[] {
@@ -41,7 +59,11 @@ const agrees = (pattern: string[], path: Path): boolean =>
 export function reachOf(probe: Probe, reads: Reads, path: Path): Reach {
   const found = viewsOf(probe, path).flatMap((view) => {
     const top = scopeAt(probe.release.chart, view).prefix.length;
-    const patterns = [...reads.named.filter(({ length }) => length >= view.length), ...reads.whole];
+    const patterns = [
+      ...reads.named.filter(({ length }) => length > view.length),
+      ...reads.tested.filter(({ length }) => length === view.length),
+      ...reads.whole,
+    ];
     return patterns
       .filter((pattern) => agrees(pattern, view))
       .map((pattern): Reach => {
@@ -50,6 +72,18 @@ export function reachOf(probe: Probe, reads: Reads, path: Path): Reach {
       });
   });
   return (['named', 'within', 'anywhere'] as const).find((reach) => found.includes(reach)) ?? 'none';
+}
+
+/** Whether the templates print `repository` only after `registry` and a slash, where none of its `rivals` can stand. */
+export function alwaysFollows(probe: Probe, reads: Reads, repository: Path, registry: Path, rivals: Path[]): boolean {
+  const covers = (patterns: string[][], paths: Path[]) =>
+    paths.flatMap((path) => viewsOf(probe, path)).some((view) => patterns.some((pattern) => agrees(pattern, view)));
+  const prints = reads.prints.filter(({ path }) => covers([path], [repository]));
+  return (
+    prints.length > 0 &&
+    prints.every(({ after }) => after.some((path) => pathKey(path) === pathKey(registry)) && !covers(after, rivals)) &&
+    !covers(reads.changed, [repository, registry, ...rivals])
+  );
 }
 
 function inSchema(root: unknown, schema: unknown, path: Path, followed: Set<string>): boolean {

@@ -9,6 +9,7 @@ import { once, remember, unique } from '../../system/collections.ts';
 import { withMarker } from '../markers.ts';
 import { evidentSegments } from './evident.ts';
 import { entryOf, overridesOf, spotOf } from './overrides.ts';
+import { roleOf } from './roles.ts';
 import { mayBeIn, printedIn, type Segment, segmentByText, segmentEndingAt } from './segments.ts';
 import { type Change, runTrial, type Sighting, type Trial } from './trial.ts';
 import { isInList, mergeLayers, type Setting, valuesOf, withoutValue } from './values.ts';
@@ -36,9 +37,13 @@ export class Probe {
   readonly inNames = once(() =>
     this.values().winners.filter((setting) => this.names.some((image) => mayBeIn(image, setting))),
   );
+  /** The tags that the user wrote and YAML read as 0. */
+  readonly zeroTags = once(() =>
+    this.overrides().filter((setting) => setting.value === 0 && roleOf(setting.path) === 'tag' && this.wins(setting)),
+  );
   readonly names: string[];
   readonly #overrideSet = once(() => new Set(this.overrides()));
-  readonly #evident = new Map<string, Segment[] | undefined>();
+  readonly #evident = new Map<string, Promise<Segment[] | undefined>>();
 
   constructor(
     readonly release: Release,
@@ -51,10 +56,8 @@ export class Probe {
   /** Enough of the name's segments to tell what gave its characters up to `offset`. */
   async segmentsOf(sighting: Sighting, offset = Infinity): Promise<Segment[]> {
     const withVersion = offset >= splitName(sighting.found.image).repository.length;
-    const evident = remember(this.#evident, `${withVersion} ${sighting.id}`, () =>
-      this.overrides().length > 0
-        ? undefined
-        : evidentSegments(this.release.chart, this.inNames(), sighting, withVersion),
+    const evident = await remember(this.#evident, `${withVersion} ${sighting.id}`, async () =>
+      this.overrides().length > 0 ? undefined : evidentSegments(this, sighting, withVersion),
     );
     return evident ?? (await this.landings()).segments.get(sighting.id) ?? [];
   }

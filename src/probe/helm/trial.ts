@@ -72,7 +72,7 @@ function readTrial({ context }: Release, output: string): Trial {
 }
 
 /** A list cannot be changed in part, so it is given whole. */
-function overlayOf(changes: Change[], merged: unknown): unknown {
+export function overlayOf(changes: Change[], merged: unknown): unknown {
   return changes.reduce<unknown>((overlay, { path, value }) => {
     const index = path.findIndex((step) => typeof step === 'number');
     const list = path.slice(0, index);

@@ -1,4 +1,5 @@
 import type { Path } from '../../model/place.ts';
+import { valueAt } from '../../model/resource.ts';
 import { type Chart, scopeAt, scopesOf } from '../../render/helm/chart.ts';
 import { lastSegment } from '../../overrides/names.ts';
 import { withMarker } from '../markers.ts';
@@ -18,7 +19,7 @@ function isMisplaced({ name }: Chart, path: Path, meant: Meant): boolean {
   return meant.slip === 'missing level' && parentKey(path) === pathKey(meant.path.slice(0, -2));
 }
 
-/** Whether the part that a key is for is deployed all the same: its default program runs, or templates read its block. */
+/** Whether the part that a key is for is deployed all the same: it is switched on, its default program runs, or templates name its block. */
 function isDeployed(probe: Probe, reads: Reads, { path }: Setting): boolean {
   if (switchedOffBlock(probe, path)) return false;
   const block = path.slice(0, scopeAt(probe.release.chart, path).prefix.length + 1);
@@ -26,7 +27,10 @@ function isDeployed(probe: Probe, reads: Reads, { path }: Setting): boolean {
   const programs = peers
     .filter((peer) => ['repository', 'image'].includes(roleOf(peer.path) ?? ''))
     .map((peer) => lastSegment(String(probe.defaultAt(peer.path)?.value ?? '')));
+  const isOn = (_: unknown, length: number) =>
+    length >= block.length && valueAt(probe.values().merged, [...path.slice(0, length), 'enabled']) === true;
   return (
+    path.some(isOn) ||
     probe.names.some((name) => name !== '' && programs.includes(lastSegment(name))) ||
     reads.named.some((named) => startsWith(named, block))
   );

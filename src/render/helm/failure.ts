@@ -2,19 +2,17 @@ import { type Path, type Place, placeOf, showPath } from '../../model/place.ts';
 import { isMapping } from '../../model/resource.ts';
 import { spotOf } from '../../probe/helm/overrides.ts';
 import { roleOf } from '../../probe/helm/roles.ts';
-import { isBlank, isInList, type Setting, valueIn, valuesOf, withValue } from '../../probe/helm/values.ts';
+import { isBlank, type Setting, valueIn, valuesOf } from '../../probe/helm/values.ts';
 import { childOf } from '../../repo/paths.ts';
 import { RenderError } from '../../system/errors.ts';
 import { encodingOf } from '../../yaml/text.ts';
+import { breachOf } from './broken-yaml.ts';
 import { type Chart, scopesOf, templateNamed } from './chart.ts';
-import { dataLayer, fileLayer } from './layers.ts';
-import { type Release, scanRelease } from './release.ts';
+import { fileLayer } from './layers.ts';
+import type { Release } from './release.ts';
 
 /** Shorter values would blank out ordinary words and line numbers. */
 const SHORTEST_SECRET = 4;
-
-/** Each costs a render. */
-const MOST_EMPTY_TAGS = 4;
 
 function scalarsOf(data: unknown): string[] {
   return isMapping(data) || Array.isArray(data) ? Object.values(data).flatMap(scalarsOf) : [String(data ?? '')];
@@ -77,19 +75,11 @@ async function valueAtFault(release: Release, message: string, prefix?: Path): P
   return undefined;
 }
 
-/** An unquoted name that ends in a colon is no YAML. The empty tag at fault is the one whose filling changes the message. */
-async function emptyTagAtFault(release: Release, message: string): Promise<Setting | undefined> {
-  if (!/^YAML parse error.*mapping values are not allowed/.test(message)) return undefined;
-  const { layers, winners } = valuesOf(release);
-  const suspects = winners
-    .filter(({ path, value }) => isBlank(value) && roleOf(path) === 'tag' && !isInList(path))
-    .toSorted((a, b) => layers.indexOf(b.layer) - layers.indexOf(a.layer));
-  for (const suspect of suspects.slice(0, MOST_EMPTY_TAGS)) {
-    const filled = dataLayer(withValue({}, suspect.path, '1.0.0'));
-    const result = await scanRelease({ ...release, layers: [...release.layers, filled] });
-    if (!('refused' in result) || (result.refused !== message && result.refused.startsWith('YAML'))) return suspect;
-  }
-  return undefined;
+/** What is wrong with a value that makes a template print what is no YAML. */
+function faultOf({ path, value }: Setting): string {
+  if (!isBlank(value))
+    return `${showPath(path)} holds text that the template prints without the quotes that YAML needs`;
+  return `${showPath(path)} is empty, so an image's name ${roleOf(path) === 'tag' ? 'ends in a colon' : 'lacks its start'}`;
 }
 
 /** Helm gives no file name for defaults that it cannot parse. Reading them here throws an error that has one. */
@@ -110,16 +100,16 @@ export async function failureOf(release: Release, message: string): Promise<Rend
 
   if (message.includes('cannot load values.yaml')) for (const { chart } of scopesOf(release.chart)) readDefaults(chart);
   const own = templates.find(({ chart }) => !chart.tree.foreign);
+  const breach = await breachOf(release, message);
   const place: Place | undefined = own && {
-    file: childOf(own.chart.dir, own.name),
-    line: own.line,
+    file: childOf(own.chart.dir, (breach ?? own).name),
+    line: (breach ?? own).line,
     column: own.column,
   };
-  const tag = await emptyTagAtFault(release, message);
-  if (tag) {
-    const spot = await spotOf(tag);
-    const reason = `${showPath(tag.path)} is empty, so an image's name ends in a colon: ${message}`;
-    return new RenderError(withoutSecrets(release, reason), spot ? placeOf(spot) : place);
+  const culprit = breach?.value && valuesOf(release).winnerAt(breach.value);
+  if (culprit) {
+    const spot = await spotOf(culprit);
+    return new RenderError(withoutSecrets(release, `${faultOf(culprit)}: ${message}`), spot ? placeOf(spot) : place);
   }
   return new RenderError(
     withoutSecrets(release, message),

@@ -107,11 +107,18 @@ function commandFor({ chart, layers, name, flags, skipSchema }: Release, dir: st
   };
 }
 
+const dirOf = async (release: Release): Promise<string> => release.onDisk ?? copyOf(release.chart);
+
+const template = (release: Release) => helmTemplate(async () => commandFor(release, await dirOf(release)));
+
 export async function runRelease(release: Release): Promise<string | Refusal> {
-  const dirOf = async () => release.onDisk ?? copyOf(release.chart);
-  const { ok, stdout, stderr } = await helmTemplate(async () => commandFor(release, await dirOf()));
-  return ok ? stdout.toString() : { refused: errorIn(stderr).replaceAll(await dirOf(), release.chart.name) };
+  const { ok, stdout, stderr } = await template(release);
+  return ok ? stdout.toString() : { refused: errorIn(stderr).replaceAll(await dirOf(release), release.chart.name) };
 }
+
+/** What the templates print, even if it is no YAML. */
+export const debugOutputOf = async (release: Release): Promise<string> =>
+  (await template({ ...release, flags: [...release.flags, '--debug'] })).stdout.toString();
 
 /** What `read` makes of the release's output, kept between runs. `purpose` tells one `read` from another. */
 export async function cachedRun<T extends object>(

@@ -59,6 +59,6 @@ async function fetched(layer: ChartUse['values'][number], context: RenderContext
 export async function inflateChart(chart: Written, site: Site, target: Target, context: RenderContext) {
   const { spec: bare, values, includeCrds } = chartUse(chart, site);
   const spec = { ...bare, values: await Promise.all(values.map((layer) => fetched(layer, context))) };
-  const inflated = await inflate(spec, context, { includeCrds });
+  const inflated = await inflate(spec, context, includeCrds);
   return chartInput(inflated, spec, stagedBeside(site, inflated.key), { ...target, at: chart.locate }, context);
 }

@@ -1,9 +1,12 @@
 import { bounded, field, type Flow, keysOf, listOf, OPAQUE, textsOf, UNKNOWN } from './flow.ts';
 
-/** What a template function gives, and which of its arguments it uses whole. */
+/** What a template function gives, and what it does with its arguments. */
 interface Effect {
   result: Flow;
-  consumes?: Flow;
+  /** Those that it uses whole, each with the one that it puts before it and a slash. */
+  consumes?: { flow: Flow; before?: Flow }[];
+  /** Those that have an effect even if they are not in the result, or the result is dropped. */
+  tests?: Flow;
 }
 
 type Model = (args: Flow[]) => Effect;
@@ -28,7 +31,20 @@ function joined(args: Flow[], add: (text: string, next: string) => string, first
     const all = sofar.flatMap((text) => textsOf(arg).map((next) => add(text, next)));
     return all.length > MAX_TEXTS ? sofar.map((text) => add(text, UNKNOWN)) : all;
   }, first);
-  return { result: texts.map((text) => ({ text: text.length > 200 ? UNKNOWN : text })), consumes: args.flat() };
+  return {
+    result: texts.map((text) => ({ text: text.length > 200 ? UNKNOWN : text })),
+    consumes: [{ flow: args.flat() }],
+  };
+}
+
+function printf([format = [], ...args]: Flow[]): Effect {
+  const formats = textsOf(format);
+  const gaps = formats.map((text) => (/%[^sv]/.test(text) || text.includes(UNKNOWN) ? [] : text.split(/%[sv]/)));
+  const consumes = args.map((flow, index) => ({
+    flow,
+    before: gaps.every((gap) => gap[index] === '/') ? args[index - 1] : undefined,
+  }));
+  return { ...joined(args, (text, next) => text.replace(/%\w/, () => next), formats), consumes };
 }
 
 const each = (names: string, model: Model) => names.split(' ').map((name) => [name, model] as const);
@@ -58,10 +74,7 @@ const MODELS = new Map<string, Model>([
   ['dict', (args) => ({ result: dict(args) })],
   ['set', ([into = [], ...entry]) => ({ result: [...into, ...dict(entry)] })],
   ['print', (args) => joined(args, (text, next) => text + next, [''])],
-  [
-    'printf',
-    ([format = [], ...args]) => joined(args, (text, next) => text.replace(/%\w/, () => next), textsOf(format)),
-  ],
+  ['printf', printf],
 ]);
 
 /** `mustMerge` is `merge`, and so on. */
@@ -70,6 +83,12 @@ const plainName = (name: string): string => name.replace(/^must(\w)/, (_, letter
 /** Whether a function changes its first argument, which others may hold too. */
 export const mutates = (name: string): boolean => ['set', 'merge', 'mergeOverwrite'].includes(plainName(name));
 
+/** These do nothing but hand their arguments on. */
+const CARRIERS = new Set(['default', 'coalesce', 'or', 'dict', 'list', 'tuple', 'deepCopy']);
+
 /** Any function without a model may use all that it is given. */
-export const effectOf = (name: string, args: Flow[]): Effect =>
-  MODELS.get(plainName(name))?.(args) ?? { result: OPAQUE, consumes: args.flat() };
+export function effectOf(name: string, args: Flow[]): Effect {
+  const effect = MODELS.get(plainName(name))?.(args) ?? { result: OPAQUE, consumes: [{ flow: args.flat() }] };
+  const keys = name === 'dict' ? args.filter((_, index) => index % 2 === 0) : [];
+  return { ...effect, tests: (CARRIERS.has(plainName(name)) ? keys : args).flat() };
+}

@@ -5,6 +5,18 @@ import type { Node, Pipeline, Term } from './syntax.ts';
 
 type Variables = Map<string, { flow: Flow }>;
 
+export interface Print {
+  path: string[];
+  /** What may stand before it, with a slash between them. Empty if that is not known. */
+  after: string[][];
+}
+
+function addAll(known: Map<string, string[]>, paths: string[][]): void {
+  for (const path of paths) known.set(path.join('.'), path);
+}
+
+const ownPaths = (flow: Flow): string[][] => flow.flatMap((source) => ('path' in source ? [source.path] : []));
+
 /** Past any of these, what is being followed counts as used whole. */
 const MOST = { depth: 40, sources: 200, pathLength: 14, steps: 2_000_000 };
 
@@ -21,8 +33,12 @@ function fits(name: string, pattern: string): boolean {
 export class Walker {
   /** Paths that an expression leads to. */
   readonly named = new Map<string, string[]>();
-  /** Paths that are used with all below them. */
-  readonly whole = new Map<string, string[]>();
+  /** Paths whose value decides something, as in a condition. What only rests in a variable is not among them. */
+  readonly tested = new Map<string, string[]>();
+  /** Each way in which a path is used with all below it. */
+  readonly prints = new Map<string, Print>();
+  /** Paths that are given to a function which changes its argument. */
+  readonly changed = new Map<string, string[]>();
   /** Every field name and string in the templates. */
   readonly words = new Set<string>();
   /** The values of the chart being walked, for a context whose origin was lost. */
@@ -49,16 +65,17 @@ export class Walker {
     this.#depth--;
   }
 
-  #consume(flow: Flow): void {
-    for (const path of pathsIn(flow)) this.whole.set(path.join('.'), path);
+  #consume(flow: Flow, before: Flow = []): void {
+    const after = before.some((source) => 'text' in source && source.text.includes(UNKNOWN)) ? [] : pathsIn(before);
+    for (const path of pathsIn(flow)) this.prints.set([path, ...after].join('\n'), { path, after });
   }
 
   #note(flow: Flow): Flow {
     this.#steps += flow.length + 1;
     if (this.#steps > MOST.steps) throw new TooComplex();
     const sources = flow.length > 1 ? uniqueBy(flow, (source) => this.#numbering.of(source)) : flow;
-    const paths = sources.flatMap((source) => ('path' in source ? [source.path] : []));
-    for (const path of paths) this.named.set(path.join('.'), path);
+    const paths = ownPaths(sources);
+    addAll(this.named, paths);
     if (sources.length <= MOST.sources && paths.every(({ length }) => length <= MOST.pathLength)) return sources;
     this.#consume(sources);
     return OPAQUE;
@@ -66,17 +83,22 @@ export class Walker {
 
   #nodes(nodes: Node[], dot: Flow, outer: Variables): void {
     const variables = new Map(outer);
+    let printed: Flow = [];
     for (const node of nodes) {
+      const before = printed;
+      printed = [];
       if (node.kind !== 'action') this.#control(node, dot, new Map(variables));
       else {
         const flow = this.#pipeline(node.pipeline, dot, variables);
-        if (node.pipeline.variables.length === 0) this.#consume(flow);
+        if (node.pipeline.variables.length === 0) printed = flow;
+        this.#consume(printed, node.afterSlash ? before : []);
       }
     }
   }
 
   #control({ kind, pipeline, body, otherwise }: Extract<Node, { body: Node[] }>, dot: Flow, variables: Variables) {
     const flow = this.#pipeline(pipeline, dot, variables);
+    addAll(this.tested, ownPaths(flow));
     const inner = kind === 'if' ? dot : kind === 'with' ? flow : this.#note(field(flow, UNKNOWN));
     if (kind === 'range') {
       for (const name of pipeline.variables)
@@ -112,17 +134,28 @@ export class Walker {
       return head ? this.#term(head, dot, variables) : [];
     }
     const [first = [], second = []] = args;
-    if (head.name === 'include') this.#include(textsOf(first), second);
-    else if (head.name === 'tpl') {
+    if (head.name === 'include') {
+      addAll(this.tested, pathsIn(first));
+      this.#include(textsOf(first), second);
+    } else if (head.name === 'tpl') {
       this.#consume(first);
       this.enter(UNKNOWN, this.snippets, second);
     } else {
-      const { result, consumes = [] } = effectOf(head.name, args);
       const isShared = terms[0]?.kind === 'chain' && typeof terms[0].from === 'string';
-      this.#consume(mutates(head.name) && isShared ? args.slice(1).flat() : consumes);
-      return result;
+      return this.#call(head.name, args, isShared);
     }
     return OPAQUE;
+  }
+
+  #call(name: string, args: Flow[], isShared: boolean): Flow {
+    const { result, consumes = [], tests = [] } = effectOf(name, args);
+    if (mutates(name)) {
+      addAll(this.changed, pathsIn(args.flat()));
+      if (isShared) this.#consume(args.slice(1).flat());
+    }
+    addAll(this.tested, pathsIn(tests));
+    for (const { flow, before } of consumes) this.#consume(flow, before);
+    return result;
   }
 
   #include(patterns: string[], dot: Flow): void {
@@ -130,6 +163,8 @@ export class Walker {
       const names = pattern.includes(UNKNOWN)
         ? [...this.defines.keys()].filter((name) => fits(name, pattern))
         : [pattern];
+      // The helper may be that of a dependency which could not be had.
+      if (!names.some((name) => this.defines.has(name))) addAll(this.tested, pathsIn(dot));
       for (const name of names) this.enter(name, this.defines.get(name) ?? [], dot);
     }
   }
