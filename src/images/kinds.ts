@@ -49,8 +49,11 @@ const WITHOUT_IMAGES: Record<string, string> = {
   'constraints.gatekeeper.sh': '*',
   'eraser.sh': 'ImageList',
   'image.toolkit.fluxcd.io': '*',
+  'kargo.akuity.io': '*',
   'policy.sigstore.dev': '*',
   'templates.gatekeeper.sh': '*',
+  // They push images
+  'kpack.io': 'Image Builder ClusterBuilder',
   // Common, and large or many
   'cert-manager.io': '*',
   'gateway.networking.k8s.io': '*',

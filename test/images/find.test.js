@@ -458,3 +458,12 @@ finds('a repository with no tag', [
     file('a:', '  repository: ghcr.io/acme/charts', 'build:', '  repository: ghcr.io/acme/out'),
   ],
 ]);
+
+finds('what is watched, built or mirrored', [
+  [
+    'by Kargo',
+    custom('{ subscriptions: [{ image: { repoURL: quay.io/acme/a } }] }', 'kargo.akuity.io/v1alpha1/Warehouse'),
+  ],
+  ['by kpack', custom('{ tag: "quay.io/acme/a:1" }', 'kpack.io/v1alpha2/Image')],
+  ['by a set inside another object', custom('{ object: { imageDigestMirrors: [{ source: quay.io/acme/a }] } }')],
+]);
