@@ -2,10 +2,8 @@ import { type Mapping, type ResourceType, stringAt } from '../model/resource.ts'
 
 const typeName = ({ group, kind }: ResourceType): string => `${group}/${kind}`;
 
-const RESOURCE_SET = 'fluxcd.controlplane.io/ResourceSet';
-
 const DECLARING = new Set([
-  RESOURCE_SET,
+  'fluxcd.controlplane.io/ResourceSet',
   'kustomize.toolkit.fluxcd.io/Kustomization',
   'helm.toolkit.fluxcd.io/HelmRelease',
   'argoproj.io/Application',
@@ -33,8 +31,9 @@ export const declaresTargets = (type: ResourceType): boolean => DECLARING.has(ty
 export const isReferent = (type: ResourceType): boolean =>
   SOURCE_GROUPS.has(type.group) || REFERENTS.has(typeName(type));
 
-/** Whether it holds whole resources, whose images are worth a search even if it cannot be followed. */
-export const holdsTemplates = (type: ResourceType): boolean => typeName(type) === RESOURCE_SET;
+/** Whether it holds resources or patches, whose images are worth a search where they are not followed. */
+export const holdsTemplates = (type: ResourceType): boolean =>
+  type.group === 'fluxcd.controlplane.io' && type.kind !== 'ResourceSetInputProvider';
 
 /** The label of the Secrets in which Argo CD keeps each cluster's name and URL. */
 export const ARGO_SECRET_TYPE = 'argocd.argoproj.io/secret-type';

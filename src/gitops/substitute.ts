@@ -94,7 +94,8 @@ export function substituted(
   // So `enabled: "${ON}"` can become false, and `tag: "${TAG}"` a number.
   const typed = (text: string, path: Path) => {
     const filled = fill(text, path);
-    if (filled === text || NEEDS_QUOTES.test(text)) return filled;
+    // With a tag missing Flux fails on its own YAML. The name shows better why.
+    if (filled === text || filled.endsWith(':') || NEEDS_QUOTES.test(text)) return filled;
     return references(text, 'flux').some(byFlux) ? reread(filled) : afterPipeline(filled, path);
   };
   const originOf = (text: string, path: Path): Locator | 'partial' | undefined => {

@@ -11,7 +11,7 @@ const FORMS = [
   /\$[A-Za-z_]\w*/,
   /^ko:\/\/.*/,
   /^ENC\[.*/, // SOPS
-  /<<[^<>]+>>/, // the Flux Operator
+  /<<(?=[^<>]*inputs)[^<>]+>>/, // the Flux Operator
   /<path:[^<>]+>/, // argocd-vault-plugin
 ];
 const PLACEHOLDER = new RegExp(FORMS.map(({ source }) => source).join('|'), 'g');

@@ -5,10 +5,11 @@ import type { Target } from '../model/target.ts';
 import { exceptionStates } from '../policy/exceptions.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { PathSet } from '../repo/path-set.ts';
+import { isWithin } from '../repo/paths.ts';
 import { mirrorLayout } from '../rules/mirror-layout.ts';
 import { groupBy } from '../system/collections.ts';
 import { hashOf } from '../system/hash.ts';
-import type { Scopes } from '../targets/scope.ts';
+import type { Scope, Scopes } from '../targets/scope.ts';
 import { isDiscovered } from '../targets/target.ts';
 import { causeFinder } from './cause.ts';
 import { draftOf, identityOf } from './drafts.ts';
@@ -47,6 +48,27 @@ function baseTargets({ rendered, images, problems }: Examined): BaseTarget[] {
   }));
 }
 
+/**
+ * Leaves out the base's findings in parked manifests: those that lay unused in a target's folder, and that the change
+ * makes it deploy. They are new to the cluster.
+ */
+async function withoutParked(examined: Examined, { graph }: Scope, head: Scope): Promise<Examined> {
+  const loose = examined.problems.filter(({ target }) => target.spec.kind === 'manifests' && isDiscovered(target));
+  if (loose.length === 0) return examined;
+  const deployers = (targets: Target[]) =>
+    targets.filter((target) => target.spec.kind === 'kustomize' || target.parent);
+  const known = new Set(deployers(graph.targets).map(({ name }) => name));
+  const deployed = new Set(
+    deployers(head.judged)
+      .filter(({ name }) => known.has(name))
+      .flatMap((target) => head.side.claims(target).filter((path) => isWithin(path, target.dir))),
+  );
+  if (deployed.size === 0) return examined;
+  const files = await Promise.all(loose.map(async (problem) => (await problem.detail()).spot.file));
+  const parked = new Set(loose.filter((_, index) => deployed.has(files[index]!)));
+  return { ...examined, problems: examined.problems.filter((problem) => !parked.has(problem)) };
+}
+
 async function exceptionsToReview(
   policy: Policy,
   { used }: Examined,
@@ -76,7 +98,7 @@ function editedFailures({ head, base }: Scopes, changed: PathSet): (target: Targ
 export async function assemble(scopes: Scopes, readings: Readings, circumstances: Circumstances): Promise<Judgement> {
   const { commit, changed, verify, focus } = circumstances;
   const { head, base } = scopes;
-  const before = base ? baseTargets(await examine(base, readings.base)) : [];
+  const before = base ? baseTargets(await withoutParked(await examine(base, readings.base), base, head)) : [];
   const oldImages = new Set(before.flatMap(({ images }) => images.map(({ image }) => image)));
   const focused = focus && byTarget(focus);
   const isToVerify = (resolved: ResolvedImage) =>

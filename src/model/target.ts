@@ -104,6 +104,8 @@ export interface HelmfileSpec {
 export interface UnknownSpec {
   kind: 'unknown';
   reason: string;
+  /** Stands for what its object asks for, so that an edit of that makes it another target. */
+  digest?: string;
 }
 
 /** Everything that decides what a target renders to, besides the content of files. Locators do not count. */

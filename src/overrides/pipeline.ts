@@ -5,7 +5,15 @@ import type { Target } from '../model/target.ts';
 import type { Policy } from '../policy/policy.ts';
 import { groupBy, unique } from '../system/collections.ts';
 import { applySplices, type Contribute, entryAt, type Override } from './override.ts';
-import { expansions, followsRegistry, references, substitute, type Syntax, type ValueOf } from './variables.ts';
+import {
+  expansions,
+  followsRegistry,
+  type Reference,
+  references,
+  substitute,
+  type Syntax,
+  type ValueOf,
+} from './variables.ts';
 
 const RANK = { flux: 0, policy: 1, fluxDefault: 2, undefined: 3 };
 const WORKLOAD = /^(?:Pod|Deployment|DaemonSet|StatefulSet|ReplicaSet|Job|CronJob)$/;
@@ -33,37 +41,43 @@ const overridesOf = (definitions: Map<string, Definition>, syntax: Syntax, rank:
       ),
   }));
 
-/** What Flux makes of a variable that nothing defines. One that hides the registry is left to be `unresolved-image`. */
-function undefinedOverrides(target: Target, valueOf: ValueOf, isExempt: (slot: Slot) => boolean): Override[] {
-  const lacking = (image: string) =>
-    references(image, 'flux').filter(
-      ({ name, start }) =>
-        name !== '' && valueOf(name) === undefined && followsRegistry(substitute(image.slice(0, start), valueOf)),
-    );
-  const shown = ({ image }: Slot) =>
-    unique(lacking(image).map(({ start, end }) => image.slice(start, end))).join(' and ');
-  const common = { stage: 'variables' as const, rank: RANK.undefined, targets: [target] };
-  const emptied: Override = {
-    ...common,
-    rewrite: (image, slot) => (slot.bundled || isExempt(slot) ? [] : expansions(lacking(image), () => '')),
-    blame: (slot) =>
-      `${target.name} does not define ${shown(slot)}, so Flux puts in an empty string or, from 1.9 of its controller, fails.`,
-  };
-  // Anywhere but in a container's image, the program that reads it may fill it in.
-  const isPulledAsIs = (slot: Slot) =>
-    isExempt(slot) && WORKLOAD.test(slot.resource.kind) && slot.field.endsWith('].image');
-  const kept: Override = {
-    ...common,
-    literal: ['${'],
+/** The variables that have no value. One that hides the registry is left out, to be `unresolved-image`. */
+const lacking = (image: string, syntax: Syntax, valueOf: ValueOf) =>
+  references(image, syntax).filter(
+    ({ name, start }) =>
+      name !== '' && valueOf(name) === undefined && followsRegistry(substitute(image.slice(0, start), valueOf)),
+  );
+
+const textOf = (image: string, { start, end }: Reference) => image.slice(start, end);
+const shown = (image: string, found: Reference[]) => unique(found.map((each) => textOf(image, each))).join(' and ');
+
+/** Flux empties a variable that it does not know. */
+const emptying = (target: Target, valueOf: ValueOf, isExempt: (slot: Slot) => boolean): Override => ({
+  stage: 'variables',
+  rank: RANK.undefined,
+  targets: [target],
+  rewrite: (image, slot) =>
+    slot.bundled || isExempt(slot) ? [] : expansions(lacking(image, 'flux', valueOf), () => ''),
+  blame: ({ image }) =>
+    `${target.name} does not define ${shown(image, lacking(image, 'flux', valueOf))}, so Flux puts in an empty string or, from 1.9 of its controller, fails.`,
+});
+
+/** What neither Flux nor the pipeline fills in. Anywhere but in a container's image, the program that reads it may. */
+function leaving(target: Target, ofPipeline: ValueOf, isExempt: (slot: Slot) => boolean): Override {
+  const left = (image: string, slot: Slot) =>
+    WORKLOAD.test(slot.resource.kind) && slot.field.endsWith('].image')
+      ? lacking(image, 'pipeline', ofPipeline).filter(({ start }) => isExempt(slot) || image[start + 1] !== '{')
+      : [];
+  return {
+    stage: 'variables',
+    rank: RANK.undefined,
+    targets: [target],
+    literal: ['$'],
     rewrite: (image, slot) =>
-      (isPulledAsIs(slot) ? lacking(image) : []).map(({ start, end }) => ({
-        start,
-        end,
-        text: image.slice(start, end),
-      })),
-    blame: (slot) => `Flux substitutes no variables here, so ${shown(slot)} reaches the cluster as written.`,
+      left(image, slot).map((each) => ({ start: each.start, end: each.end, text: textOf(image, each) })),
+    blame: (slot) =>
+      `Flux does not substitute ${shown(slot.image, left(slot.image, slot))} here, so it reaches the cluster as written.`,
   };
-  return [emptied, kept];
 }
 
 function fluxOverrides({ target, claimed }: Deployed, policy: Policy): Override[] {
@@ -87,8 +101,9 @@ function fluxOverrides({ target, claimed }: Deployed, policy: Policy): Override[
     rewrite: (image, slot) => (slot.bundled || isExempt(slot) ? [] : override.rewrite(image, slot)),
   }));
   if (!noOtherVariables) return defined;
-  const known = valuesOf(new Map([...policyVariables(policy, variant), ...definitions]));
-  return [...defined, ...undefinedOverrides(target, known, isExempt)];
+  const ofPipeline = policyVariables(policy, variant);
+  const known = valuesOf(new Map([...ofPipeline, ...definitions]));
+  return [...defined, emptying(target, known, isExempt), leaving(target, valuesOf(ofPipeline), isExempt)];
 }
 
 /** The policy's `variables` for one variant, whose own go first. */

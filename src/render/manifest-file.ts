@@ -11,7 +11,13 @@ const CLOSES = /\{(?:%[-+]?|\{-?) *end/;
 /** ytt writes in comments, so its templates are YAML in which the values are missing. */
 const YTT_VALUE = /^[^#\n]*: +#@ /m;
 
-const WORKLOADS_WITH_SELECTOR = new Set(['Deployment', 'DaemonSet', 'StatefulSet', 'ReplicaSet']);
+const WORKLOAD = { group: 'apps', oneOf: ['selector'] };
+/** By kind, the fields of `spec` of which a whole object has one. */
+const REQUIRED = new Map([
+  ...['Deployment', 'DaemonSet', 'StatefulSet', 'ReplicaSet'].map((kind) => [kind, WORKLOAD] as const),
+  ['HelmRelease', { group: 'helm.toolkit.fluxcd.io', oneOf: ['chart', 'chartRef'] }],
+  ['Kustomization', { group: 'kustomize.toolkit.fluxcd.io', oneOf: ['sourceRef'] }],
+]);
 
 export const mayHoldManifests = (text: string): boolean => text.includes('apiVersion') && text.includes('kind');
 
@@ -37,10 +43,11 @@ export const isTemplate = (text: string): boolean =>
 export const isYttTemplate = (text: string): boolean => text.includes('#@ ') && YTT_VALUE.test(outsideStrings(text));
 
 const ANSIBLE_MODULE = /^[ -]*(?:\w+\.\w+\.)?k8s: *(?:#.*)?\r?$/m;
+const DEFINED_IMAGE = /^( +)\w*definition:[ |>-]*\r?\n(?:(?:\1 .*)?\r?\n)*?\1 .*image["']?:/im;
 
 /** Tasks of `kubernetes.core.k8s` and its like. Which of them run, and with which variables, only Ansible knows. */
 export const deploysByAnsible = (text: string): boolean =>
-  text.includes('definition:') && ANSIBLE_MODULE.test(text) && /image["']? *:/i.test(text);
+  text.includes('definition:') && ANSIBLE_MODULE.test(text) && DEFINED_IMAGE.test(text);
 
 /** Whether kubectl would send it to a cluster. An item of a list need not repeat its `apiVersion`. */
 export function isDeployable({ group, kind, body, name }: Resource, inList: boolean): boolean {
@@ -52,6 +59,8 @@ export function isDeployable({ group, kind, body, name }: Resource, inList: bool
   return name !== '' || valueAt(body, ['spec']) !== undefined;
 }
 
-/** A workload that the API server would refuse as it stands, but that is a fine strategic merge patch. */
-export const looksLikePatch = ({ group, kind, body }: Resource): boolean =>
-  group === 'apps' && WORKLOADS_WITH_SELECTOR.has(kind) && valueAt(body, ['spec', 'selector']) === undefined;
+/** An object that the API server would refuse as it stands, but that is a fine merge patch. */
+export function looksLikePatch({ group, kind, body }: Resource): boolean {
+  const required = REQUIRED.get(kind);
+  return required?.group === group && required.oneOf.every((key) => valueAt(body, ['spec', key]) === undefined);
+}

@@ -3,8 +3,10 @@ import { ARGO_SECRET_TYPE, declaresTargets } from '../gitops/kinds.ts';
 import type { Surroundings } from '../model/gitops.ts';
 import type { Slot } from '../model/record.ts';
 import type { Rendering } from '../model/render.ts';
+import { valueAt } from '../model/resource.ts';
 import type { Declaration, Target } from '../model/target.ts';
 import { holdsData } from '../render/scan.ts';
+import { hashOf } from '../system/hash.ts';
 import { type Kept, keptObjects } from './kept.ts';
 import type { Objects } from './objects.ts';
 import type { Side } from './side.ts';
@@ -24,10 +26,20 @@ export interface Children {
   consumed: Slot[];
 }
 
+const DECIDING = [['spec', 'url'], ['spec', 'ref'], ['data'], ['stringData']];
+
 const declared = new WeakMap<Kept, { questions: Question[]; declarations: Declaration[] }>();
 
 export const leadsOn = ({ resources, children = [] }: Rendering): boolean =>
   children.length > 0 || resources.some(declaresTargets);
+
+/** What cannot be followed is still changed by an edit of its object, of its source's address, or of its values. */
+function withDigest(declaration: Declaration, { body }: Kept, questions: Question[]): Declaration {
+  if (declaration.spec.kind !== 'unknown') return declaration;
+  const referents = questions.flatMap(({ name, answer }) => (name === undefined ? [] : answer));
+  const parts = referents.map((referent) => DECIDING.map((path) => valueAt(referent.body, path)));
+  return { ...declaration, spec: { ...declaration.spec, digest: hashOf([body.spec, parts.map(hashOf).toSorted()]) } };
+}
 
 /** An object is read again only when what it looked up has changed. */
 async function declareOnce(object: Kept, parent: Target, side: Side, objects: Objects) {
@@ -50,7 +62,8 @@ async function declareOnce(object: Kept, parent: Target, side: Side, objects: Ob
   const find: Surroundings['find'] = (kind, name, namespace) => all(kind, namespace, name)[0];
   const { tags, remotes } = side.repository;
   const surroundings = { tree, policy, sources, parent, find, all, tags, remotes: await remotes() };
-  const result = { questions, declarations: await declare(object, surroundings) };
+  const declarations = await declare(object, surroundings);
+  const result = { questions, declarations: declarations.map((each) => withDigest(each, object, questions)) };
   declared.set(object, result);
   return result;
 }

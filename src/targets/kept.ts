@@ -5,6 +5,7 @@ import type { Slot } from '../model/record.ts';
 import type { Rendering } from '../model/render.ts';
 import type { Claimed } from '../model/resource.ts';
 import type { Target, Variable } from '../model/target.ts';
+import { isMirrorSet } from '../overrides/shared.ts';
 import type { Policy } from '../policy/policy.ts';
 import { remember } from '../system/collections.ts';
 import type { Side } from './side.ts';
@@ -55,7 +56,8 @@ export function keptObjects(side: Side, target: Target, rendering: Rendering): K
       if (!body) return [];
       const written = { group, kind, name, namespace, body, locate };
       // Elsewhere the override set puts the pipeline's variables in, and keeps the way back to them.
-      const isFilled = variables ?? (pipeline && (declaresTargets(written) || isReferent(written)));
+      const isFilled =
+        variables ?? (pipeline && (declaresTargets(written) || isReferent(written) || isMirrorSet(written)));
       const object = isFilled ? substituted(written, target, pipeline) : written;
       const text = secrets.length > 0 ? JSON.stringify(body) : '';
       if (secrets.some((secret) => text.includes(secret))) markSecret(object);

@@ -4,6 +4,7 @@ import { chart, pod } from '../support/fixtures.js';
 import {
   fleet,
   fleetRepo,
+  fluxInstance,
   fluxKustomization,
   HERE,
   helmRelease,
@@ -11,6 +12,7 @@ import {
   messagesOf,
   resourceSet,
   store,
+  yaml,
 } from './objects.js';
 
 const MIRROR = 'mirror.example.com';
@@ -61,6 +63,16 @@ test.each([
   const { gating, images } = await repo.check();
   expect(images).toEqual(['ghcr.io/b:1', `${MIRROR}/a:1`]);
   expect(gating).toEqual([`unreplaced-registry ghcr.io/b:1 ${repo.at(FILE, 'image:')}`]);
+});
+
+test("an image in a FluxInstance's patch is judged", async () => {
+  const patch = yaml([
+    { op: 'add', path: '/spec/template/spec/containers/-', value: { name: 'x', image: 'quay.io/x:1' } },
+  ]);
+  const repo = fleetRepo({
+    [FILE]: fluxInstance('flux', { distribution: { registry: 'ghcr.io/fluxcd' }, kustomize: { patches: [{ patch }] } }),
+  });
+  expect((await repo.check()).gating).toEqual([`unreplaced-registry quay.io/x:1 ${repo.at(FILE, 'quay.io')}`]);
 });
 
 test('a repeated or disabled object is not deployed', async () => {

@@ -109,6 +109,23 @@ describe('a variable that nothing defines', () => {
     expect(result.gating).toEqual([`unresolved-image ${images[1]} apps/web.yaml:10`]);
   });
 
+  test('is not substituted without braces', async () => {
+    const repo = fleetRepo({ ...cluster({ TAG: 'v1' }), 'apps/web.yaml': pod('web', `${MIRROR}/web:$TAG`) });
+    expect((await repo.check()).gating).toEqual([`invalid-image ${MIRROR}/web:$TAG apps/web.yaml:8`]);
+  });
+
+  test('ends a whole name in values with its colon', async () => {
+    const repo = fleetRepo({
+      ...cluster({ OTHER: 'x' }),
+      ...release(`${MIRROR}/app:\${TAG}`),
+      ...chart('charts/app', {
+        'values.yaml': 'image: app\n',
+        'templates/pod.yaml': pod('app', '"{{ .Values.image }}"'),
+      }),
+    });
+    expect((await repo.check()).gating).toEqual([`invalid-image ${MIRROR}/app: ${repo.at('apps/app.yaml', 'image:')}`]);
+  });
+
   test("is null in a release's values, where the chart decides what follows", async () => {
     const files = { ...cluster({ OTHER: 'x' }), ...release({ registry: MIRROR, tag: '${TAG}' }) };
     const repo = fleetRepo(files);

@@ -124,6 +124,16 @@ describe('OpenShift', () => {
     expect(gating).toEqual(['unreplaced-registry quay.io/b:1 b/pod.yaml:8']);
   });
 
+  test("the policy's variables reach a set, and a mirror's last slash is its own fault", async () => {
+    const { found } = await check({
+      ...policy('variables: { MIRROR: mirror.example.com }'),
+      'set.yaml': byTag(['quay.io', '${MIRROR}'], ['ghcr.io', 'mirror.example.com/gh/']),
+      'pod.yaml': pod('a', 'quay.io/a:1', 'ghcr.io/b:1'),
+    });
+    expect(found('unresolved-image')).toEqual([]);
+    expect(found('invalid-image')).toEqual(['error - mirror.example.com/gh/']);
+  });
+
   test('deleting a set gates on the images that it covered', async () => {
     const repo = mirroredRepo({
       'cluster/set.yaml': byTag(['quay.io', 'mirror.example.com']),

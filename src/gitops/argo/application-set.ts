@@ -6,6 +6,7 @@ import { Field } from '../field.ts';
 import { alsoReading, headingOf, orUnknown } from '../unknown.ts';
 import { declareApplication } from './application.ts';
 import { generate, type Generating, generatorIn } from './generators.ts';
+import { namedBy, touchedThrough } from './named-paths.ts';
 import { fillEach } from './template.ts';
 
 /** Labels, annotations and the rest decide no image, and are often the only fields that need Helm to fill them in. */
@@ -59,10 +60,11 @@ export async function declareApplicationSet(set: Claimed, surroundings: Surround
     .some((option) => option.text() === 'missingkey=error');
   const generating = { dialect: { go: spec.get('goTemplate').flag(), strict }, surroundings };
   const entries = spec.get('generators').list();
-  const declared = entries.map((entry, index) =>
-    orUnknown({ name: entries.length === 1 ? name : `${name} (generator ${index + 1})`, at: entry.at }, () =>
-      declareGenerated(entry, set, generating),
-    ),
-  );
+  const named = namedBy(valueAt(spec.value, ['template', 'spec']));
+  const declared = entries.map(async (entry, index) => {
+    const heading = { name: entries.length === 1 ? name : `${name} (generator ${index + 1})`, at: entry.at };
+    const own = await orUnknown(heading, () => declareGenerated(entry, set, generating));
+    return own.map((each) => (each.name === heading.name ? touchedThrough(each, named) : each));
+  });
   return (await Promise.all(declared)).flat();
 }

@@ -12,6 +12,7 @@ import { argoDestination } from './destination.ts';
 import { directoryContent } from './directory.ts';
 import { helmContent } from './helm.ts';
 import { kustomizeContent } from './kustomize.ts';
+import { borrowedBy, librariesOf, touchedThrough } from './named-paths.ts';
 import { openRevision } from './repository.ts';
 import { type Folder, overrideFiles, type Source, withOverrides } from './source.ts';
 
@@ -103,9 +104,10 @@ export async function declareApplication(application: Claimed, surroundings: Sur
   if (siblings.length === 0) throw spec.fault('has neither source nor sources');
 
   const deploying = several.length > 0 ? several.filter((source) => !onlyLends(source)) : siblings;
-  const declared = deploying.map((field) => {
+  const declared = deploying.map(async (field) => {
     const heading = headingFor(field, deploying, application);
-    return orUnknown(heading, () => declareSource(heading, { field, application, siblings, surroundings }));
+    const own = await orUnknown(heading, () => declareSource(heading, { field, application, siblings, surroundings }));
+    return own.map((each) => touchedThrough(each, [...borrowedBy(field.value), ...librariesOf(field.value)]));
   });
   const destination = argoDestination(spec, surroundings);
   const all = (await Promise.all(declared)).flat().map((declaration) => ({ ...declaration, destination }));

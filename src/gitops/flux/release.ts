@@ -22,8 +22,9 @@ function releaseName(object: Claimed, spec: Field): string {
 export async function declareRelease(object: Claimed, surroundings: Surroundings): Promise<Declaration[]> {
   const heading = headingOf(object);
   const field = Field.of(object).get('spec');
-  const packaged = await chartOf(object, surroundings);
   const { layers, gaps, assumed } = releaseValues(object, surroundings);
+  // After the values, so that a change to them counts even where the chart cannot be found.
+  const packaged = await chartOf(object, surroundings);
   const always = (flag: string) => ['install', 'upgrade'].every((action) => field.get(action, flag).flag());
 
   const spec: ChartSpec = {

@@ -39,7 +39,8 @@ export const mirrorOverride = (
     const { full } = asPulled(image);
     const text = full === undefined ? undefined : rename(full);
     if (text === undefined) return [];
-    const kept = commonSuffixLength(image, text.slice(hostLength(text)));
+    // A mirror that ends in a slash is to blame for the empty segment after it.
+    const kept = text.includes('//') ? 0 : commonSuffixLength(image, text.slice(hostLength(text)));
     return [{ ...wholeName(image, text), kept }];
   },
 });

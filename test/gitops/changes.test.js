@@ -1,0 +1,135 @@
+import { expect, test } from 'vitest';
+import { chart, pod } from '../support/fixtures.js';
+import {
+  application,
+  applicationSet,
+  applicationWith,
+  documents,
+  FLEET,
+  fleet,
+  fleetRepo,
+  fluxKustomization,
+  helmRelease,
+  localRelease,
+  source,
+  store,
+  yaml,
+} from './objects.js';
+
+const MIRRORED = { image: { registry: 'mirror.example.com' } };
+const OTHER = 'https://git.example.com/acme/other';
+
+function changed(before, change) {
+  const repo = fleetRepo(before);
+  repo.write(change);
+  return repo.check(['--base', 'main', '--offline']);
+}
+
+const perCluster = (helm) =>
+  applicationSet('set', {
+    generators: [{ clusters: {} }],
+    template: { metadata: { name: '{{name}}' }, spec: { source: { repoURL: FLEET, path: 'deploy/app', helm } } },
+  });
+const foreign = (tag) => source('GitRepository', 'other', { url: OTHER, ref: { tag } });
+const fromOther = { kind: 'GitRepository', name: 'other' };
+
+test.each([
+  ["a cluster generator's template", (x) => ({ 'a/set.yaml': perCluster({ valuesObject: { registry: x } }) })],
+  [
+    'a values file that the template names',
+    (x) => ({ 'a/set.yaml': perCluster({ valueFiles: ['../../envs/{{name}}.yaml'] }), 'envs/eu.yaml': x }),
+  ],
+  ['the folder that the template names', (x) => ({ 'a/set.yaml': perCluster(), 'deploy/app/data.txt': x })],
+  [
+    "another repository's revision",
+    (x) => ({ 'a/app.yaml': application('app', { repoURL: OTHER, path: 'p', targetRevision: x }) }),
+  ],
+  [
+    "a Flux source's tag",
+    (x) => ({ 'a/source.yaml': foreign(x), 'a/app.yaml': fluxKustomization('app', { sourceRef: fromOther }) }),
+  ],
+  [
+    "the ConfigMap of another repository's chart",
+    (x) => ({
+      'a/app.yaml': documents(
+        foreign('v1'),
+        localRelease({ valuesFrom: [{ kind: 'ConfigMap', name: 'v' }] }, { sourceRef: fromOther }),
+      ),
+      'a/values.yaml': store('ConfigMap', 'v', { data: { 'values.yaml': `registry: ${x}` } }),
+    }),
+  ],
+  [
+    'a values file that such a chart borrows',
+    (x) => ({
+      'a/app.yaml': applicationWith('app', {
+        sources: [
+          { repoURL: OTHER, path: 'p', helm: { valueFiles: ['$here/envs/eu.yaml'] } },
+          { repoURL: FLEET, ref: 'here' },
+        ],
+      }),
+      'envs/eu.yaml': x,
+    }),
+  ],
+  [
+    'a Jsonnet library',
+    (x) => ({
+      'a/app.yaml': application('app', { path: 'j', directory: { jsonnet: { libs: ['lib'] } } }),
+      'j/main.jsonnet': '{}',
+      'lib/x.libsonnet': x,
+    }),
+  ],
+])('what cannot be followed gates on a change to %s, and not on one beside it', async (_, files) => {
+  expect((await changed(files('one'), files('two'))).gating).toEqual([expect.stringMatching(/^render-failed a\//)]);
+  expect((await changed(files('one'), { 'a/pod.yaml': pod('a', 'mirror.example.com/a:1') })).exit).toBe(0);
+});
+
+const listing = (...resources) => ({ 'apps/kustomization.yaml': yaml({ resources }) });
+const APPS = { 'apps/a.yaml': pod('a', 'mirror.example.com/a:1'), 'apps/more/b.yaml': pod('b', 'redis:7') };
+const directory = (recurse) => ({ 'argo/app.yaml': application('app', { path: 'apps', directory: { recurse } }) });
+
+test.each([
+  ['a kustomization lists it', listing('a.yaml'), listing('a.yaml', 'more/b.yaml')],
+  ['an Application recurses', directory(false), directory(true)],
+])('the finding in a parked manifest is new once %s', async (_, before, change) => {
+  expect((await changed({ ...APPS, ...before }, change)).gating).toEqual([
+    'unreplaced-registry redis:7 apps/more/b.yaml:8',
+  ]);
+});
+
+test.each([listing('a.yaml', 'more/b.yaml'), directory(true)])(
+  'old debt stays old when a tool is adopted: %#',
+  async (change) => {
+    expect((await changed(APPS, change)).exit).toBe(0);
+  },
+);
+
+test('a patch of a HelmRelease that its kustomization no longer lists is not a release', async () => {
+  const files = {
+    ...chart('charts/app'),
+    'apps/app.yaml': documents(fleet(), localRelease({ values: MIRRORED })),
+    'apps/patch.yaml': helmRelease('app', { values: {} }),
+  };
+  const patched = { 'apps/kustomization.yaml': yaml({ resources: ['app.yaml'], patches: [{ path: 'patch.yaml' }] }) };
+  expect((await changed({ ...files, ...patched }, listing('app.yaml'))).exit).toBe(0);
+});
+
+test('a folder flux-system belongs to the cluster of the folder that holds it', async () => {
+  const postBuild = { substituteFrom: [{ kind: 'ConfigMap', name: 'site' }] };
+  const clusterOf = (name, REGISTRY) => ({
+    [`clusters/${name}/flux-system/all.yaml`]: documents(
+      fleet(),
+      localRelease({ values: MIRRORED }),
+      store('ConfigMap', 'site', { data: { REGISTRY } }),
+    ),
+    [`clusters/${name}/apps.yaml`]: fluxKustomization('apps', { path: './apps', postBuild }),
+  });
+  const repo = fleetRepo({
+    ...chart('charts/app'),
+    ...clusterOf('eu', 'mirror.example.com'),
+    ...clusterOf('us', 'quay.io'),
+    'apps/a.yaml': pod('a', '${REGISTRY}/a:1'),
+  });
+  expect((await repo.check()).gating).toEqual([
+    `unreplaced-registry quay.io/a:1 ${repo.at('clusters/us/flux-system/all.yaml', 'quay.io')}`,
+  ]);
+});
