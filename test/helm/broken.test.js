@@ -13,6 +13,11 @@ async function failure(files, values = '') {
 
 test.each([
   ['a line that is indented too far', withLines('      tty: true\n       stdin: true\n'), 15],
+  [
+    'the first line of a block, which YAML refuses only at the next',
+    withLines('      a:\n         b: 1\n        c: 2\n'),
+    15,
+  ],
   ['a tab', withLines('\ttty: true\n'), 14],
   [
     'the second of two lines that look alike',

@@ -225,3 +225,51 @@ describe('a finding lands', () => {
     });
   });
 });
+
+describe('a key that is given twice', () => {
+  test.each([
+    ['drops a registry', `${MIRRORED}replicas: 1\nimage:\n  tag: v2\n`, ['error prod.yaml:2']],
+    ['drops a tag', `---\n"image":\n  tag: v2\n${MIRRORED}`, ['warning prod.yaml:3']],
+    ['drops the middle of three', `image: {}\n${MIRRORED}image: {}\n`, ['error prod.yaml:3']],
+    ['drops what the second repeats', `${MIRRORED}${MIRRORED}`, []],
+    ['is in two mappings', `${MIRRORED}a:\n  image: {}\nb: [{image: {}}, {image: {}}]\n`, []],
+  ])('and %s', async (_, values, expected) => {
+    expect(await ineffective({}, values)).toEqual(expected);
+  });
+
+  test("and drops an umbrella's values for its subchart", async () => {
+    const files = {
+      'values.yaml': `db:\n  image:\n    registry: ${MIRROR}\ndb:\n  replicas: 1\n`,
+      ...chart('charts/db'),
+    };
+    expect(await ineffective(files, MIRRORED)).toEqual(['error charts/app/values.yaml:3']);
+  });
+});
+
+test.each([
+  ['a registry with a scheme', '', '', `imageRegistry: https://${MIRROR}\n`, 1],
+  [
+    'a name deep below images',
+    'images: {tags: {db_init: quay.io/a:1}}',
+    '{{ .Values.images.tags.db_init }}',
+    `images:\n  tags:\n    migrate: ${MIRROR}/a:1\n`,
+    3,
+  ],
+  ['a name under a misspelt plain key', 'kubectl: quay.io/a:1', '{{ .Values.kubectl }}', `kubeclt: ${MIRROR}/a:1\n`, 1],
+  [
+    'a block indented under resources',
+    'resources: {}',
+    'a:1\n      resources: {{ toJson .Values.resources }}',
+    `resources:\n  image:\n    registry: ${MIRROR}\n`,
+    3,
+  ],
+])('%s is an override, and dead where it reaches no image', async (_, defaults, image, values, line) => {
+  expect(await ineffective(running(`${DEFAULTS}${defaults}\n`, APP_IMAGE, image || 'a:1'), values)).toEqual([
+    `error prod.yaml:${line}`,
+  ]);
+});
+
+test('a dotted key in a values file is told to nest', async () => {
+  const { message } = findingOf(await release({}, `image.registry: ${MIRROR}\n`).check(), 'ineffective-override');
+  expect(message).toContain('Only --set splits a key');
+});

@@ -64,6 +64,20 @@ describe('what Helm is given', () => {
     expect(report.notes).toEqual([]);
   });
 
+  test("an upgrade's image counts when a helper asks for the upgrade", async () => {
+    const files = {
+      'templates/_up.tpl': '{{ define "up" }}{{ if .Release.IsUpgrade }}true{{ end }}{{ end }}',
+      'templates/job.yaml': `{{ if include "up" . }}\n${pod('migrate', 'quay.io/migrate:1')}{{ end }}`,
+    };
+    expect((await release(files, MIRRORED).check()).images).toContain('quay.io/migrate:1');
+  });
+
+  test('the report says when a workload hangs on the revision', async () => {
+    const job = `{{ if gt .Release.Revision 1 }}\n${pod('migrate', 'quay.io/migrate:1')}{{ end }}`;
+    const { report } = await release({ 'templates/job.yaml': job }, MIRRORED).check();
+    expect(report.notes).toEqual([expect.stringContaining('later revisions')]);
+  });
+
   test("an upgrade's image counts when a helper prints it, in the else of IsInstall", async () => {
     const files = {
       'templates/_job.tpl': `{{ define "job" }}\n${pod('migrate', 'quay.io/migrate:1')}{{ end }}`,

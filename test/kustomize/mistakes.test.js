@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { checked, component, layered, MIRROR, placeOf, repoOf, resource, ROOT, yaml } from './support.js';
+import { checked, component, deployment, layered, MIRROR, placeOf, repoOf, resource, ROOT, yaml } from './support.js';
 
 const SETS_IMAGE = { op: 'replace', path: '/spec/template/spec/containers/0/image', value: `${MIRROR}/nginx:1.27` };
 const patchFor = (target, operation = SETS_IMAGE) => ({ target, patch: JSON.stringify([operation]) });
@@ -11,11 +11,24 @@ describe('a patch whose target matches nothing', () => {
     expect(of('ineffective-override').map(placeOf)).toEqual([at(ROOT, 'name: wbe')]);
   });
 
+  test.each([
+    [{ labelSelector: 'app=wbe' }, 'labelSelector'],
+    [{ group: 'extensions', name: 'web' }, 'name: web'],
+    [{ version: 'apps/v1', name: 'web' }, 'name: web'],
+  ])('is dead with the target %j', async (target, line) => {
+    const { of, at } = await checked(layered({ patches: [patchFor(target)] }));
+    expect(of('ineffective-override').map(placeOf)).toEqual([at(ROOT, line)]);
+  });
+
   const rename = patchFor({ name: 'web' }, { op: 'replace', path: '/metadata/name', value: 'site' });
   test.each([
     [
       'sets no image',
       layered({ patches: [patchFor({ name: 'wbe' }, { op: 'add', path: '/spec/replicas', value: 2 })] }),
+    ],
+    [
+      'offers another program to workloads with a label',
+      layered({ patches: [patchFor({ labelSelector: 'proxy=true' }, { ...SETS_IMAGE, value: 'envoy:1' })] }),
     ],
     ['is for a whole kind', layered({ patches: [patchFor({ kind: 'StatefulSet' })] })],
     ['only seems to, after another renamed the resource', layered({ patches: [rename, patchFor({ name: 'site' })] })],
@@ -76,4 +89,48 @@ describe('a tagSuffix', () => {
   test.each([{}, { newTag: 'v2-slim' }])('is no finding beside %j', async (fields) => {
     expect((await withEntry(fields)).report.findings).toEqual([]);
   });
+});
+
+describe('a replacement into an image', () => {
+  const configMapGenerator = [{ name: 'versions', literals: [`NAME=${MIRROR}/nginx:1.28`] }];
+  const into = (name) => ({
+    source: { kind: 'ConfigMap', name: 'versions', fieldPath: 'data.NAME' },
+    targets: [{ select: { kind: 'Deployment', name }, fieldPaths: ['spec.template.spec.containers.0.image'] }],
+  });
+
+  test('is dead when it selects nothing, inline or in a file', async () => {
+    const replacements = [into('web'), into('wbe'), { path: 'copy.yaml' }];
+    const { of, at } = await checked({
+      ...layered({ configMapGenerator, replacements }),
+      'prod/copy.yaml': yaml([into('site')]),
+    });
+    expect(of('ineffective-override').map(placeOf).toSorted()).toEqual([
+      at('prod/copy.yaml', 'name: site'),
+      at(ROOT, 'name: wbe'),
+    ]);
+  });
+
+  test('is live when a patch has given the resource that name', async () => {
+    const patches = [patchFor({ name: 'web' }, { op: 'replace', path: '/metadata/name', value: 'site' })];
+    const { report } = await checked(layered({ configMapGenerator, patches, replacements: [into('site')] }));
+    expect(report.findings).toEqual([]);
+  });
+});
+
+test('entries that a second images list drops are shadowed, unless it repeats them', async () => {
+  const entry = (name) => `  - name: ${name}\n    newName: ${MIRROR}/${name}\n`;
+  const files = layered({}, {}, { web: 'nginx:1.27', cache: 'redis:7' });
+  const { of, at } = await checked({
+    ...files,
+    [ROOT]: `images:\n${entry('nginx')}${entry('redis')}${files[ROOT]}images:\n${entry('redis')}`,
+  });
+  expect(of('ineffective-override').map(placeOf)).toEqual([at(ROOT, 'name: nginx')]);
+});
+
+test('a patch that puts a container where the kind has no pod misses its image', async () => {
+  const containers = [{ name: 'web', image: `${MIRROR}/nginx:1.28` }];
+  const patched = (patch) => checked({ ...layered({ patches: [{ path: 'patch.yaml' }] }), 'prod/patch.yaml': patch });
+  const { of, at } = await patched(resource('Deployment', 'web', { spec: { containers } }, 'apps/v1'));
+  expect(of('ineffective-override').map(placeOf)).toEqual([at('prod/patch.yaml', 'image:')]);
+  expect((await patched(deployment('web', { side: `${MIRROR}/side:1` }))).of('ineffective-override')).toEqual([]);
 });

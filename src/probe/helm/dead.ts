@@ -70,6 +70,8 @@ function hint(probe: Probe, setting: Setting, meant: Meant[], live: Setting[]): 
     const { chart, prefix } = scopeAt(probe.release.chart, first.path);
     return `The subchart ${chart.name} takes its values under an alias, ${prefix.join('.')}: use ${showPath(first.path)}.`;
   }
+  if (first && showPath(first.path) === showPath(setting.path))
+    return `Did you mean ${showPath(first.path)}? Only --set splits a key at dots, so write each level as a key of its own.`;
   if (first) return `Did you mean ${listed(meant.map(({ path }) => path))}?`;
   const role = roleOf(setting.path);
   const alike = live.filter(({ path }) => roleOf(path) === role);

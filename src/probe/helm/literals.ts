@@ -17,8 +17,8 @@ const NO_DATA = /^(?:(?:templates|crds|ci|tests)\/|(?:Chart|values)[^/]*$)|\.(?:
 export const templatesOf = (chart: Chart): string[] => chart.files.filter((name) => name.startsWith('templates/'));
 
 /** Whether the text of any template, of the chart or a subchart, passes the test. */
-export const someTemplate = (root: Chart, test: (text: string, name: string) => boolean): boolean =>
-  scopesOf(root).some(({ chart }) => templatesOf(chart).some((name) => test(textOf(chart, name), name)));
+export const someTemplate = (root: Chart, test: (text: string) => boolean): boolean =>
+  scopesOf(root).some(({ chart }) => templatesOf(chart).some((name) => test(textOf(chart, name))));
 
 /** The files that a template may read through `.Files`. */
 export const dataFilesOf = (chart: Chart): string[] => chart.files.filter((name) => !NO_DATA.test(name));

@@ -8,7 +8,8 @@ import { isForImage, mayBeForImage, roleOf } from './roles.ts';
 import { imageKeysOf, nearKeys } from './slips.ts';
 import { parentKey, type Setting, settingsOf, type Values } from './values.ts';
 
-const isUmbrella = (chart: Chart): boolean => !chart.tree.foreign && chart.subcharts.some((sub) => !sub.chart.library);
+export const isUmbrella = (chart: Chart): boolean =>
+  !chart.tree.foreign && chart.subcharts.some((sub) => !sub.chart.library);
 
 /** An umbrella's own values are overrides, but for those that its own templates use. A global registry moves all. */
 function forSubcharts(chart: Chart, values: Values): Setting[] {

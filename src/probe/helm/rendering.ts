@@ -45,9 +45,8 @@ export async function explainRelease(release: Release, target: Target, scanned: 
     locate: locatorFor(probe, resource),
     slots: await Promise.all((sightings.get(resource) ?? []).map((sighting) => slotOf(probe, sighting))),
   }));
-  const ignored = target.spec.kind === 'chart' ? target.spec.ignored : undefined;
   return {
     resources: await Promise.all(resources),
-    outcomes: [...(await outcomesOf(probe)), ...(ignored ? await ignoredOutcomes(probe, ignored) : [])],
+    outcomes: [...(await outcomesOf(probe)), ...(await ignoredOutcomes(probe))],
   };
 }

@@ -86,11 +86,15 @@ export const roleOf = (path: Path): Role | undefined => readKey(path).role;
 export const hasHost = (text: string): boolean =>
   /^[\w-]+(?:\.[\w-]+)*(?:\.[a-z]{2,}|:\d+)(?:\/|$)/.test(text) && hostLength(`${text}/`) > 0;
 
+/** A name with a host, a path and a version is hardly anything but an image's. */
+export const isWholeName = (text: string): boolean => hasHost(text) && /\/[\w.-]+[:@]\w[\w.:@-]*$/.test(text);
+
 /** Whether a value could be a part of a name, and its key or its text hints at one. */
 export function mayBeForImage({ path, value }: Setting): boolean {
   if (typeof value !== 'string' && typeof value !== 'number') return false;
   const text = String(value);
-  if (text === '' || text.length > LONGEST_NAME || text.includes('://')) return false;
+  if (text === '' || text.length > LONGEST_NAME) return false;
+  if (text.includes('://')) return roleOf(path) === 'registry' && readKey(path).besideImage;
   if (/\s/.test(text) && !(text.includes('{{') && !text.includes('\n'))) return false;
   return roleOf(path) !== undefined || hasHost(text);
 }
@@ -107,6 +111,8 @@ export function isForImage(setting: Setting): boolean {
   if (namesItself(setting)) return true;
   if (!mayBeForImage(setting)) return false;
   const [{ role, besideImage }, text] = [readKey(setting.path), String(setting.value)];
+  const isBelowImages = () => setting.path.some((key) => isImageWord(wordsOf(key).at(-1) ?? ''));
+  if (isWholeName(text) && isBelowImages() && !OTHER_THINGS.test(setting.path.join())) return true;
   if (besideImage) return role !== undefined || text.includes('/');
   return (role === 'registry' || role === 'repository') && hasHost(text);
 }

@@ -1,7 +1,7 @@
 import type { Path } from '../../model/place.ts';
 import { type Chart, scopeAt } from '../../render/helm/chart.ts';
 import { groupBy, uniqueBy } from '../../system/collections.ts';
-import { isForImage, isMisspelling, roleOf } from './roles.ts';
+import { isForImage, isMisspelling, isWholeName, roleOf } from './roles.ts';
 import { pathKey, type Setting } from './values.ts';
 
 /** The likeliest first. */
@@ -47,7 +47,9 @@ function slipBetween(root: Chart, written: Path, known: Path): Near['slip'] | un
 }
 
 export const imageKeysOf = (settings: Setting[]): Path[] =>
-  settings.filter((setting) => roleOf(setting.path) || isForImage(setting)).map(({ path }) => path);
+  settings
+    .filter((setting) => roleOf(setting.path) || isForImage(setting) || isWholeName(String(setting.value)))
+    .map(({ path }) => path);
 
 /** Gives the keys among `known` that a path is near, all by the likeliest kind of slip. */
 export function nearKeys(root: Chart, known: Path[]): (written: Path) => Near[] {

@@ -13,6 +13,9 @@ import { parentKey, pathKey, type Setting, settingsOf } from './values.ts';
 
 const isMisspelt = ({ slip }: Meant): boolean => slip === 'spelling' || slip === 'punctuation';
 
+/** Charts print these as they are given, and Kubernetes has no image in them. */
+const FOR_KUBERNETES = /^(?:resources|nodeSelector|affinity|\w*[sS]ecurityContext)$/;
+
 /** A slip that is unlikely to be a name of the user's own: `tag` beside `image`, or all under the chart's name. */
 function isMisplaced({ name }: Chart, path: Path, meant: Meant): boolean {
   if (meant.slip === 'extra level') return path[0] === name && pathKey(path.slice(1)) === pathKey(meant.path);
@@ -59,7 +62,9 @@ export function isUnread(probe: Probe, reads: Reads, landings: Landings, setting
     // A chart that prints all its values shows every marker. Someone who also set the right key meant another.
     const isUnset = (each: Meant) => probe.values().winnerAt(each.path)?.layer.author !== 'user';
     const printsAll = reads.whole.some((whole) => pathKey(whole) === pathKey(prefix));
-    return printsAll && liveSlips.filter(isUnset).some(isPlainSlip);
+    const isIndented = ({ slip, path: right }: Meant) =>
+      slip === 'extra level' && path.some((key) => FOR_KUBERNETES.test(String(key)) && !right.includes(key));
+    return liveSlips.filter(isUnset).some((each) => (printsAll && isPlainSlip(each)) || isIndented(each));
   }
   if (reach === 'none') return true;
 

@@ -1,11 +1,11 @@
 import type { Outcome } from '../../model/record.ts';
-import { stringAt } from '../../model/resource.ts';
 import type { Target } from '../../model/target.ts';
 import type { Build } from '../../render/kustomize/build.ts';
 import { groupBy } from '../../system/collections.ts';
-import { patchOutcomes } from './aimless.ts';
+import { aimedOutcomes } from './aimless.ts';
 import type { ImageEntry } from './entry.ts';
 import { explainIdle } from './idle.ts';
+import { lostOutcomes } from './lost.ts';
 import type { Verdict } from './passers.ts';
 import { provenIdle } from './sentinel.ts';
 import { type Use, verdictOnUses } from './shadowed.ts';
@@ -18,24 +18,6 @@ const usesIn = ({ history }: Image): Use[] =>
 
 const isTheUsers = ({ data, layer: { kustomization } }: ImageEntry): boolean =>
   kustomization.file !== undefined || kustomization.edited?.includes(data) === true;
-
-/** Kustomize drops a `tagSuffix` in silence when the entry also gives a version. */
-function droppedSuffix({ data, name, locate }: ImageEntry, target: Target): Outcome[] {
-  const suffix = stringAt(data, 'tagSuffix');
-  const rival = ['newTag', 'digest'].find((key) => stringAt(data, key));
-  if (!suffix || !rival || stringAt(data, 'newTag')?.endsWith(suffix)) return [];
-  const advice = rival === 'newTag' ? `Add ${suffix} to newTag, and remove tagSuffix.` : 'Remove tagSuffix.';
-  return [
-    {
-      entry: { source: 'kustomize', key: `tagSuffix of ${name}`, value: suffix, locate: () => locate(['tagSuffix']) },
-      target,
-      state: 'shadowed',
-      onlyTag: true,
-      why: `Kustomize ignores it in an entry that has a ${rival}.`,
-      remedy: async () => ({ advice, edits: [] }),
-    },
-  ];
-}
 
 /** What became of each entry that the user can edit. Only those that no history shows cost a further build. */
 export async function outcomesOf(built: Built, build: Build, target: Target): Promise<Outcome[]> {
@@ -52,6 +34,10 @@ export async function outcomesOf(built: Built, build: Build, target: Target): Pr
     return idle.includes(entry) ? explainIdle(entry, built) : { state: 'live' };
   }
   const outcomes = entries.map(async (entry) => ({ entry: entry.record, target, ...(await verdictOn(entry)) }));
-  const suffixes = entries.filter((entry) => uses.has(entry)).flatMap((entry) => droppedSuffix(entry, target));
-  return [...(await Promise.all(outcomes)), ...suffixes, ...(await patchOutcomes(built.walk.aimed, build, target))];
+  const lost = lostOutcomes(
+    built,
+    entries.filter((entry) => uses.has(entry)),
+    target,
+  );
+  return [...(await Promise.all(outcomes)), ...lost, ...(await aimedOutcomes(built, build, target))];
 }

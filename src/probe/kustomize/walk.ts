@@ -8,7 +8,7 @@ import { knownBody } from '../../render/kustomize/outline.ts';
 import { remember } from '../../system/collections.ts';
 import { perText } from '../../system/per-text.ts';
 import { readResources } from '../../yaml/resources.ts';
-import type { AimedPatch } from './aimless.ts';
+import { type Aimed, aimedPatch, aimedReplacements } from './aimless.ts';
 import { imageEntry, type ImageEntry } from './entry.ts';
 import { generatedKeys } from './generators.ts';
 import { documentsIn, type Patch, patchesIn, patchesOf } from './patches.ts';
@@ -93,7 +93,7 @@ const mergePatchesAt = ({ data }: Written, pattern: string, { files }: Layer): P
 export class Walk {
   /** By the mapping that holds each, since a base that is included twice has its entries once. */
   readonly entries = new Map<unknown, ImageEntry>();
-  readonly aimed: AimedPatch[] = [];
+  readonly aimed: Aimed[] = [];
   readonly subjects: Subject[];
   readonly #variables: { variable: Written; scope: Subject[] }[] = [];
 
@@ -121,7 +121,9 @@ export class Walk {
     patch(subjects, layer, labelPatches(kustomization));
     this.#patch('patchesJson6902', subjects, layer);
     for (const item of [...items('images'), ...items('imageTags')]) this.#addEntry(item, subjects, layer);
-    for (const item of replacementsIn(kustomization, layer)) addReplacement(item, subjects, layer);
+    const replacements = replacementsIn(kustomization, layer);
+    for (const item of replacements) addReplacement(item, subjects, layer);
+    this.aimed.push(...aimedReplacements(replacements, layer.staged.replacements, subjects));
     for (const plugin of plugins) if (plugin.field === 'transformers') this.#transform(plugin, subjects, layer);
     this.#variables.push(...items('vars').map((variable) => ({ variable, scope: subjects })));
     return subjects;
@@ -131,9 +133,7 @@ export class Walk {
     for (const [index, item] of mappingsIn(layer.kustomization, `${field}.*`).entries()) {
       const patches = patchesOf(item, layer.files);
       patch(subjects, layer, patches);
-      if (!stringAt(item.data, 'target', 'name')) continue;
-      const selected = subjects.some((subject) => selects(mappingAt(item.data, 'target'), subject));
-      this.aimed.push({ ...item, patches, selected, staged: mappingAt(layer.staged, field, index) });
+      this.aimed.push(...aimedPatch(item, mappingAt(layer.staged, field, index), patches, subjects));
     }
   }
 

@@ -29,7 +29,11 @@ function linesToFault(output: string, source: string): string[] {
     return [];
   } catch (error) {
     if (!(error instanceof YamlError)) throw error;
-    return text.split('\n').slice(0, error.line);
+    const lines = text.split('\n').slice(0, error.line);
+    // A block's first line may have any indentation, so one that is off by a space is refused only at the next.
+    const before = lines.slice(0, -1).findLastIndex((line) => line.trim() !== '');
+    const isOff = (index: number) => (lines[index] ?? '').search(/\S/) % 2 === 1;
+    return isOff(before) && !isOff(lines.length - 1) ? lines.slice(0, before + 1) : lines;
   }
 }
 

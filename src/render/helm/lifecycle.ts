@@ -1,20 +1,37 @@
 import type { Outcome } from '../../model/record.ts';
 import type { RenderContext, Rendering, Scanned } from '../../model/render.ts';
 import type { ChartSpec, Target } from '../../model/target.ts';
-import { someTemplate } from '../../probe/helm/literals.ts';
+import { templatesOf } from '../../probe/helm/literals.ts';
 import { RenderError } from '../../system/errors.ts';
-import type { Release } from './release.ts';
+import { scopesOf, textOf } from './chart.ts';
 import { inflate, type Inflated, inflateRelease } from './template.ts';
 
+interface Template {
+  name: string;
+  text: string;
+}
+
 const ON_UPGRADE = /Release\.Is(?:Upgrade|Install)/;
+const ON_REVISION = /\b(?:eq|ne|gt|ge|lt|le) [^{}\n]{0,30}\.Release\.Revision/;
 
 /** A template without a kind of its own takes its resource from a helper. Notes and helpers that only warn are many. */
-const mayHaveImage = (text: string, name: string): boolean =>
+const mayHaveImage = ({ text, name }: Template): boolean =>
   text.includes('image:') ||
   (/\/[^_/][^/]*\.ya?ml$/.test(name) && (!/^kind:/m.test(text) || /^kind: *["']?(?:\w*Job|Pod)\b/m.test(text)));
 
-const mayDiffer = ({ chart }: Release): boolean =>
-  someTemplate(chart, (text, name) => ON_UPGRADE.test(text) && mayHaveImage(text, name));
+/** The quoted names of the helpers that ask whether this is an upgrade. */
+const helpersAsking = (text: string): string[] =>
+  text
+    .split(/\{\{-?\s*define\s+/)
+    .slice(1)
+    .flatMap((helper) => (ON_UPGRADE.test(helper) && /^"[^"]+"/.exec(helper)?.[0]) || []);
+
+function mayDiffer(templates: Template[]): boolean {
+  const helpers = templates.flatMap(({ text }) => (ON_UPGRADE.test(text) ? helpersAsking(text) : []));
+  const asks = ({ text, name }: Template) =>
+    ON_UPGRADE.test(text) || (!name.includes('/_') && helpers.some((helper) => text.includes(helper)));
+  return templates.some((template) => asks(template) && mayHaveImage(template));
+}
 
 /** A post-renderer can treat two workloads with one image differently. */
 async function workloadsOf(chart: Inflated): Promise<string[] | undefined> {
@@ -49,9 +66,27 @@ export async function renderChart(spec: ChartSpec, target: Target, context: Rend
       ? (await import('../kustomize/post-render.ts')).postRender(chart, spec, target, context)
       : chart.rendering(target);
   const install = await inflate(spec, context);
-  const installed = await finish(install);
+  const first = await finish(install);
+  if (spec.neverUpgraded) return first;
+
   const { release } = install;
-  if (spec.neverUpgraded || !mayDiffer(release)) return installed;
+  const templates = scopesOf(release.chart).flatMap(({ chart }) =>
+    templatesOf(chart).map((name) => ({ name, text: textOf(chart, name) })),
+  );
+  const noting = (rendering: Rendering, because: string): Rendering => ({
+    ...rendering,
+    notes: [...(rendering.notes ?? []), `The chart ${release.chart.name} ${because}.`],
+  });
+  const counts = templates.some(
+    (each) => each.text.includes('Revision') && ON_REVISION.test(each.text) && mayHaveImage(each),
+  );
+  const installed = counts
+    ? noting(
+        first,
+        'compares .Release.Revision, which helm template keeps at 1, so later revisions may pull other images',
+      )
+    : first;
+  if (!mayDiffer(templates)) return installed;
 
   const upgrade = await inflateRelease({ ...release, flags: [...release.flags, '--is-upgrade'] }, spec);
   const [before, after] = await Promise.all([install, upgrade].map(workloadsOf));
@@ -61,6 +96,5 @@ export async function renderChart(spec: ChartSpec, target: Target, context: Rend
   } catch (error) {
     if (!(error instanceof RenderError)) throw error;
   }
-  const note = `The chart ${release.chart.name} does not render as an upgrade, so only the images of its first install were judged.`;
-  return { ...installed, notes: [...(installed.notes ?? []), note] };
+  return noting(installed, 'does not render as an upgrade, so only the images of its first install were judged');
 }

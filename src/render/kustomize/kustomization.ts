@@ -9,6 +9,8 @@ import { fileIn, locatorIn, type Site } from './mount.ts';
 export interface Kustomization extends Written {
   /** Absent when it is generated, or lies in a foreign tree: nobody can edit it. */
   file?: string;
+  /** The text of that file. */
+  text?: string;
   /** Leads to the list to which a further `images` entry is best added. */
   newEntries?: Locator;
   /** The `images` entries that a GitOps object has put in or changed. */
@@ -24,8 +26,9 @@ export function readKustomization(site: Site): Kustomization | undefined {
   const start = { file, line: 1, column: 1 };
   if (second !== undefined) throw new RenderError(`Kustomize refuses a folder with both ${file} and ${second}`, start);
 
-  const data = parseIn(file, site.mount.tree.text(file)) ?? {};
+  const text = site.mount.tree.text(file);
+  const data = parseIn(file, text) ?? {};
   if (!isMapping(data)) throw new RenderError(`${file} must be a mapping of fields such as resources`, start);
   const written = withCanonicalFields({ data, locate: locatorIn(site.mount, file) });
-  return site.mount.tree.foreign ? written : { ...written, file, newEntries: below(written.locate, ['images']) };
+  return site.mount.tree.foreign ? written : { ...written, file, text, newEntries: below(written.locate, ['images']) };
 }
