@@ -44,6 +44,11 @@ export function patchedLocator(original: Locator, patch: unknown, inPatch: Locat
 /** The same place, with no offer to edit it. */
 export const uneditable = ({ address: _address, ...spot }: Spot): Spot => spot;
 
+/** Leads to a string that was filled in as `written`, and then read as a number. */
+export const asWritten =
+  (locate: Locator, path: Path, written: string): Locator =>
+  async () => ({ ...uneditable(await locate(path)), written });
+
 /** The YAML that a string holds. The parser's own words are withheld, because they can quote a Secret. */
 export function parseEmbedded(text: string, field: Field): unknown {
   try {

@@ -11,7 +11,7 @@ import {
   substitute,
 } from '../overrides/variables.ts';
 import { parseValue, YamlError } from '../yaml/parse.ts';
-import { filledLocator, mapStrings, uneditable } from './data.ts';
+import { asWritten, filledLocator, mapStrings } from './data.ts';
 import { optsOutOfVariables } from './kinds.ts';
 import { holdsVersion } from './stand-ins.ts';
 
@@ -102,11 +102,11 @@ export function substituted(
     const [first] = references(text, 'flux');
     if (!first) return undefined;
     const defined = variable(first.name);
-    if (!defined || first.start > 0 || first.end < text.length || fill(text) !== defined.value) return 'partial';
-    const value = typed(text, path);
-    if (typeof value !== 'number' || defined.secret) return defined.at;
-    // No quotes around the variable's value would keep it text, so the fault is where it is used.
-    return async () => ({ ...uneditable(await object.locate(path)), written: defined.value });
+    // No quotes around a variable's value would keep it text, so the fault is where it is used.
+    if (typeof typed(text, path) === 'number' && !references(text, 'flux').some(({ name }) => variable(name)?.secret))
+      return asWritten(object.locate, path, fill(text));
+    const isWhole = defined && first.start === 0 && first.end === text.length && fill(text) === defined.value;
+    return isWhole ? defined.at : 'partial';
   };
 
   const filled = {

@@ -163,6 +163,6 @@ export interface Target extends Declaration {
   parent?: Target;
   /** The name of the root whose GitOps objects lead here, on that root too, or its destination; absent outside GitOps. */
   cluster?: string;
-  /** The base deployed its object `id` through the target `by`. Now it counts only for what was let go along with it. */
+  /** The base deployed its object `id` through the target `by`. It now counts only for the roots in `along`. */
   dropped?: { id: string; by: string; along: Set<Target> };
 }

@@ -16,6 +16,7 @@ import {
 } from './variables.ts';
 
 const RANK = { flux: 0, policy: 1, fluxDefault: 2, undefined: 3 };
+const CONTAINER_IMAGE = /^[\w.]+\[\d+\]\.image$/;
 const WORKLOAD = /^(?:Pod|Deployment|DaemonSet|StatefulSet|ReplicaSet|Job|CronJob)$/;
 
 interface Definition {
@@ -65,7 +66,7 @@ const emptying = (target: Target, valueOf: ValueOf, isExempt: (slot: Slot) => bo
 /** What neither Flux nor the pipeline fills in. Anywhere but in a container's image, the program that reads it may. */
 function leaving(target: Target, ofPipeline: ValueOf, isExempt: (slot: Slot) => boolean): Override {
   const left = (image: string, slot: Slot) =>
-    WORKLOAD.test(slot.resource.kind) && slot.field.endsWith('].image')
+    WORKLOAD.test(slot.resource.kind) && CONTAINER_IMAGE.test(slot.field)
       ? lacking(image, 'pipeline', ofPipeline).filter(({ start }) => isExempt(slot) || image[start + 1] !== '{')
       : [];
   return {

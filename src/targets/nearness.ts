@@ -1,11 +1,13 @@
 import type { Target } from '../model/target.ts';
 import { lineageOf } from '../repo/paths.ts';
+import { rootOf } from './target.ts';
 
 /** A folder `flux-system` sets up the cluster of the folder that holds it. */
 const folderOf = ({ cluster }: Target) => cluster?.replace(/\/flux-system$/, '');
 const inOneCluster = (a: Target, b: Target): boolean => a.cluster === b.cluster || folderOf(a) === folderOf(b);
 
-const countsFor = ({ dropped }: Target, target: Target): boolean => dropped?.along.has(target) ?? true;
+const countsFor = (holder: Target, target: Target): boolean =>
+  rootOf(holder).dropped?.along.has(rootOf(target)) ?? true;
 
 /** Whether a mirror set in `holder` applies to `target`: in its variant, and in its cluster if it has one. */
 export const covers = (holder: Target, target: Target): boolean =>

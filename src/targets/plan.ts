@@ -5,14 +5,12 @@ import { NoVerdict } from '../system/errors.ts';
 import { type Candidate, discover, manifestCandidates } from './discover.ts';
 import { emptyGraph, expand, type Graph, intern } from './expand.ts';
 import type { Side } from './side.ts';
-import { ancestryOf } from './target.ts';
+import { rootName, rootOf } from './target.ts';
 
 const MAX_ROUNDS = 40;
 
 /** For each path, the roots whose GitOps objects deploy it. */
 type Claims = Map<string, Set<string>>;
-
-const rootName = ({ spec, name }: Target) => `${spec.kind} ${name}`;
 
 const isClaimed = (claims: Claims, path: string, byOtherThan: Target) =>
   [...(claims.get(path) ?? [])].some((root) => root !== rootName(byOtherThan));
@@ -91,7 +89,7 @@ export class Planner {
   #collectClaims(paths: Map<Target, string[]>): Claims {
     const claims: Claims = new Map();
     const children = this.#graph.targets.filter(({ parent }) => parent);
-    for (const [root, subtree] of groupBy(children, (child) => ancestryOf(child).at(-1)!)) {
+    for (const [root, subtree] of groupBy(children, rootOf)) {
       if (paths.get(root)?.every((path) => isClaimed(claims, path, root))) continue;
       for (const path of subtree.flatMap((child) => this.side.claims(child))) {
         remember(claims, path, () => new Set<string>()).add(rootName(root));

@@ -9,7 +9,7 @@ import { markDropped, type Planned } from './dropped.ts';
 import { keptObjects } from './kept.ts';
 import { Planner } from './plan.ts';
 import type { Side } from './side.ts';
-import { ancestryOf } from './target.ts';
+import { ancestryOf, rootOf } from './target.ts';
 
 /** One side's part in a check. */
 export interface Scope extends Planned {
@@ -34,8 +34,10 @@ export interface Scopes {
 
 /** Sums up the resources that bear on other targets' images. */
 function sharedDigest({ graph }: Planned): string {
-  const shared = [...graph.opened].flatMap(([{ variant, cluster, dir, dropped }, objects]) =>
-    objects.filter((object) => isShared(object)).map(({ body }) => hashOf([variant, cluster, dir, dropped?.id, body])),
+  const shared = [...graph.opened].flatMap(([target, objects]) =>
+    objects
+      .filter((object) => isShared(object))
+      .map(({ body }) => hashOf([target.variant, target.cluster, target.dir, rootOf(target).dropped?.id, body])),
   );
   return shared.toSorted(compareText).join();
 }

@@ -23,4 +23,8 @@ export function targetOf(declaration: Declaration, setting: Setting = {}): Targe
 /** The target, then each that led to it. */
 export const ancestryOf = (target: Target): Target[] => [target, ...(target.parent ? ancestryOf(target.parent) : [])];
 
+export const rootOf = (target: Target): Target => (target.parent ? rootOf(target.parent) : target);
+
+export const rootName = ({ spec, name }: Target): string => `${spec.kind} ${name}`;
+
 export const isDiscovered = ({ at, parent }: Target): boolean => !at && !parent;

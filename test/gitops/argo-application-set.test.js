@@ -43,6 +43,11 @@ test('Go templates have conditions, Sprig and normalize', async () => {
   expect(result.images).toEqual(['ghcr.io/acme/app:1', 'mirror.example.com/acme/app:2']);
 });
 
+test('Go templates have slugify', async () => {
+  const spec = { goTemplate: true, generators: [list({ env: 'EU West/1' })] };
+  expect(applications(await repoOf(set(spec, '{{ .env | slugify }}', withImage({}))).check())).toEqual(['eu-west-1']);
+});
+
 test.each([
   ['{{ .absent }}', /parameter that it is not given/],
   ['{{ .absent.key }}', /cannot be filled in: at <.absent.key>: nil pointer/],

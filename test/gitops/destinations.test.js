@@ -107,6 +107,16 @@ describe('a change that stops deploying an object and leaves its file', () => {
       { ...withFlux('near'), 'mirrors/set.yaml': null, 'attic/set.yaml': FOLDERS['mirrors/set.yaml'] },
     ],
     [
+      'the line that lists a Flux Kustomization',
+      { ...withFlux('near'), 'hub/m.yaml': flux('mirrors'), 'hub/kustomization.yaml': listing('apps.yaml', 'm.yaml') },
+      { 'hub/kustomization.yaml': listing('apps.yaml') },
+    ],
+    [
+      'the Application above an Application',
+      { 'infra/m.yaml': to('mirrors', A), 'hub/apps.yaml': documents(to('infra', HUB), to('near', A)) },
+      withArgo('near'),
+    ],
+    [
       'a line of resources',
       { 'mirrors/kustomization.yaml': listing('set.yaml', 'x.yaml'), 'mirrors/x.yaml': store('ConfigMap', 'x') },
       { 'mirrors/kustomization.yaml': listing('x.yaml') },
@@ -123,7 +133,7 @@ describe('a change that stops deploying an object and leaves its file', () => {
   ])('uncovers what the mirror set covered: %s', async (_, before, change) => {
     const { gating, report } = await changed(before, change);
     expect(gating).toEqual(UNCOVERED);
-    expect(report.notes.join()).toContain('no longer deploys ImageTagMirrorSet/quay');
+    expect(report.notes.join()).toContain('no longer deploys');
   });
 
   test.each([
@@ -131,6 +141,11 @@ describe('a change that stops deploying an object and leaves its file', () => {
       'the policy now lists it',
       withFlux('mirrors', 'near'),
       { ...withFlux('near'), ...policy({ targets: [{ manifests: 'mirrors/*' }] }) },
+    ],
+    [
+      'the root is renamed',
+      withArgo('mirrors', 'near'),
+      { 'hub/apps.yaml': null, 'main/apps.yaml': withArgo('mirrors', 'near')['hub/apps.yaml'] },
     ],
     ['the whole cluster goes', withFlux('mirrors', 'near'), { 'hub/apps.yaml': null }],
     [
@@ -155,6 +170,13 @@ describe('a change that stops deploying an object and leaves its file', () => {
     expect((await changed({ ...files, ...hub(flux('site')) }, hub())).gating).toEqual([
       'unreplaced-registry docker.io/acme/near:1 near/pod.yaml:8',
     ]);
+  });
+
+  test('is not what a change does that adds a namesake', async () => {
+    const copy = { 'boot/set.yaml': FOLDERS['mirrors/set.yaml'], 'boot/pod.yaml': pod('boot', 'quay.io/boot:1') };
+    const { exit, report } = await changed(withFlux('mirrors', 'near'), copy);
+    expect(exit).toBe(0);
+    expect(report.notes.join()).not.toContain('no longer deploys');
   });
 
   test('leaves a note in later checks', async () => {

@@ -75,6 +75,20 @@ test("an image in a FluxInstance's patch is judged", async () => {
   expect((await repo.check()).gating).toEqual([`unreplaced-registry quay.io/x:1 ${repo.at(FILE, 'quay.io')}`]);
 });
 
+test('a tag of "1.20" needs its quote', async () => {
+  const withTag = (tag) =>
+    repoOf(
+      { inputs: [{ name: 'a', tag: '1.20' }], resources: [release({ image: { registry: MIRROR, tag } })] },
+      chart('charts/app'),
+    );
+  const bare = withTag('<< inputs.tag >>');
+  expect((await bare.check()).gating).toEqual([`invalid-image ${MIRROR}/acme/app:1.2 ${bare.at(FILE, 'inputs.tag')}`]);
+  expect(await withTag('<< inputs.tag | quote >>').check()).toMatchObject({
+    exit: 0,
+    images: [`${MIRROR}/acme/app:1.20`],
+  });
+});
+
 test('a repeated or disabled object is not deployed', async () => {
   const off = podOf('quay.io/off:1');
   off.metadata.annotations = { 'fluxcd.controlplane.io/reconcile': 'disabled' };

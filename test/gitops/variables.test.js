@@ -36,12 +36,15 @@ describe("Flux's variables", () => {
     ]);
   });
 
-  test('turn a tag of "1.20" into 1.2, which is reported where it is used', async () => {
-    const repo = fleetRepo({ ...cluster({ TAG: '1.20' }), ...release({ registry: MIRROR, tag: '${TAG}' }) });
-    expect((await repo.check()).gating).toEqual([
-      `invalid-image ${MIRROR}/acme/app:1.2 ${repo.at('apps/app.yaml', 'tag:')}`,
-    ]);
-  });
+  test.each(['${TAG}', '${OTHER:=1.20}', '1.${MINOR}'])(
+    'turn %s into 1.2, which is reported where it is used',
+    async (tag) => {
+      const repo = fleetRepo({ ...cluster({ TAG: '1.20', MINOR: '20' }), ...release({ registry: MIRROR, tag }) });
+      expect((await repo.check()).gating).toEqual([
+        `invalid-image ${MIRROR}/acme/app:1.2 ${repo.at('apps/app.yaml', 'tag:')}`,
+      ]);
+    },
+  );
 
   test('leave a dead key to be reported on its own line', async () => {
     const repo = fleetRepo({ ...cluster({ REGISTRY: MIRROR }), ...release({ regsitry: '${REGISTRY}' }) });
@@ -107,6 +110,13 @@ describe('a variable that nothing defines', () => {
     const result = await fleetRepo({ ...cluster({ OTHER: 'x' }), 'apps/web.yaml': pod('web', ...images) }).check();
     expect(result.images).toEqual([images[1], `${MIRROR}/web:1`]);
     expect(result.gating).toEqual([`unresolved-image ${images[1]} apps/web.yaml:10`]);
+  });
+
+  test('may be filled in by the program that is given a manifest', async () => {
+    const env = [{ name: 'TEMPLATE', value: WEB['apps/web.yaml'] }];
+    const spec = { containers: [{ name: 'a', image: `${MIRROR}/a:1`, env }] };
+    const runner = yaml({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, spec });
+    expect((await fleetRepo({ ...deployedWith({}), 'apps/a.yaml': runner }).check()).exit).toBe(0);
   });
 
   test('is not substituted without braces', async () => {

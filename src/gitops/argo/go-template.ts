@@ -11,16 +11,16 @@ export interface Job {
 
 /** Argo CD's own addition to Sprig. */
 const NORMALIZE = `{{ define "normalize" }}{{ regexReplaceAll "[^-a-z0-9.]" (lower .) "-" | trunc 253 | trimAll "-." }}{{ end }}`;
-/** The Flux Operator's `slugify`, for ASCII. */
-const SLUG = `{{ define "slug" }}{{ regexReplaceAll "[^_a-z0-9]+" (lower .) "-" | trunc 63 | trimAll "-_" }}{{ end }}`;
+/** Argo CD and the Flux Operator both add it. This one knows ASCII only, and takes no options. */
+const SLUG = `{{ define "slugify" }}{{ regexReplaceAll "[^_a-z0-9]+" (lower .) "-" | trunc 63 | trimAll "-_" }}{{ end }}`;
 const OUTPUT = `texts:{{ range .Files.Get "jobs.json" | fromJsonArray }}\n  - {{ include .name .parameters | b64enc | quote }}{{ end }}`;
 
 const memory = new Map<string, Promise<string[]>>();
 
-/** `include "normalize"` can stand wherever the function can: before its argument, or in a pipeline. */
+/** `include "NAME"` can stand wherever the function can: before its argument, or in a pipeline. */
 const forHelm = (text: string): string =>
   text.replace(/\{\{(?:[^{}]|\{(?!\{)|\}(?!\}))*\}\}/g, (action) =>
-    action.replace(/(?<=[\s({|])normalize(?=[\s)}|])/g, 'include "normalize"'),
+    action.replace(/(?<=[\s({|])(?:normalize|slugify)(?=[\s)}|])/g, 'include "$&"'),
   );
 
 async function evaluate(jobs: Job[]): Promise<string[]> {

@@ -8,15 +8,14 @@ import { readResources, resourcesOf } from '../../yaml/resources.ts';
 import { computed, overlaid, type Parameters, writtenAt } from '../argo/parameters.ts';
 import { selects } from '../argo/selector.ts';
 import { fillEach } from '../argo/template.ts';
-import { mapStrings, uneditable } from '../data.ts';
+import { asWritten, mapStrings, uneditable } from '../data.ts';
 import { Field } from '../field.ts';
 import { NEEDS_QUOTES, reread } from '../substitute.ts';
 import { DECLARE_OR_WAIVE, headingOf } from '../unknown.ts';
 
 const ACTION = /<<(.*?)>>|\{\{/gs;
 const QUOTED_INPUT = /^<< *inputs((?:\.\w+)+) *\| *quote *>>$/;
-const STRING_OR_FUNCTION = /"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w.$])(?:inputs|slugify)\b/g;
-const FUNCTIONS: Record<string, string> = { inputs: '$', slugify: 'include "slug"' };
+const STRING_OR_INPUTS = /"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w.$])inputs\b/g;
 
 const annotation = ({ body }: Claimed, name: string) =>
   stringAt(body, 'metadata', 'annotations', `fluxcd.controlplane.io/${name}`);
@@ -24,7 +23,9 @@ const annotation = ({ body }: Claimed, name: string) =>
 /** The same template with Go's usual delimiters, and the inputs as its data. */
 const usual = (text: string): string =>
   text.replace(ACTION, (_, action?: string) =>
-    action === undefined ? '{{"{{"}}' : `{{${action.replace(STRING_OR_FUNCTION, (word) => FUNCTIONS[word] ?? word)}}}`,
+    action === undefined
+      ? '{{"{{"}}'
+      : `{{${action.replace(STRING_OR_INPUTS, (word) => (word === 'inputs' ? '$' : word))}}}`,
   );
 
 function providersIn(reference: Field, { namespace }: Claimed, { all }: Surroundings): Claimed[] {
@@ -74,7 +75,12 @@ async function fromResources(resources: Field, inputs: Parameters[]): Promise<Cl
       const written = stringAt(resources.value, ...path) ?? '';
       return written.includes('<<') && !isQuoted(written) && !NEEDS_QUOTES.test(written) ? reread(text) : text;
     });
-    return resourcesOf(typed).map((resource) => ({ ...resource, locate: below(filled.at, resource.prefix) }));
+    const locate: Locator = (path, within) => {
+      const text = stringAt(filled.value, ...path);
+      const isNumber = text !== undefined && typeof valueAt(typed, path) === 'number';
+      return isNumber ? asWritten(resources.at, path, text)([]) : filled.at(path, within);
+    };
+    return resourcesOf(typed).map((resource) => ({ ...resource, locate: below(locate, resource.prefix) }));
   });
   return [...groupBy(made, ({ prefix }) => prefix[0]).values()].flat();
 }
