@@ -1,5 +1,6 @@
 import type { Locator, Path, Spot } from '../model/place.ts';
 import { isMapping, type Mapping, valueAt } from '../model/resource.ts';
+import { spotIn } from '../yaml/locate.ts';
 import { parseValue, YamlError } from '../yaml/parse.ts';
 import type { Field } from './field.ts';
 
@@ -48,6 +49,15 @@ export const uneditable = ({ address: _address, ...spot }: Spot): Spot => spot;
 export const asWritten =
   (locate: Locator, path: Path, written: string): Locator =>
   async () => ({ ...uneditable(await locate(path)), written });
+
+/** For YAML that was filled in to give `text`: tells how a number is spelled there, which its template does not show. */
+export const spelledIn =
+  (text: string, locate: Locator): Locator =>
+  async (path, within) => {
+    const spot = await locate(path, within);
+    const { written } = spotIn(spot.file, text, 0, path);
+    return written === undefined || written === spot.written ? spot : { ...uneditable(spot), written };
+  };
 
 /** The YAML that a string holds. The parser's own words are withheld, because they can quote a Secret. */
 export function parseEmbedded(text: string, field: Field): unknown {

@@ -1,6 +1,6 @@
 import type { Locator } from '../model/place.ts';
 import { type Claimed, showResource } from '../model/resource.ts';
-import type { Declaration } from '../model/target.ts';
+import type { ChartSpec, Declaration } from '../model/target.ts';
 import { RenderError } from '../system/errors.ts';
 
 /** What an object deploys cannot be told from the repository. The message gives the cause and the remedy. */
@@ -8,7 +8,7 @@ export class Unknowable extends RenderError {
   constructor(
     message: string,
     /** `at` is the field to blame. `reads` are the paths whose change could make it known. */
-    readonly clues: { at?: Locator; reads?: string[] } = {},
+    readonly clues: { at?: Locator; reads?: string[]; chart?: string } = {},
   ) {
     super(message);
   }
@@ -25,11 +25,14 @@ export const headingOf = (object: Claimed): Heading => ({ name: showResource(obj
 /** The declaration that reports why `error` stopped the reading of an object. Faults of the program pass through. */
 function unknownFrom(heading: Heading, error: unknown): Declaration {
   if (!(error instanceof RenderError)) throw error;
-  const { at = heading.at, reads } =
-    error instanceof Unknowable ? error.clues : { reads: error.place && [error.place.file] };
+  const {
+    at = heading.at,
+    reads,
+    chart,
+  }: Unknowable['clues'] = error instanceof Unknowable ? error.clues : { reads: error.place && [error.place.file] };
   // The finding names the object already.
   const reason = error.message.replace(` of ${heading.name} `, ' ');
-  return { name: heading.name, at, reads, spec: { kind: 'unknown', reason } };
+  return { name: heading.name, at, reads, spec: { kind: 'unknown', reason, chart } };
 }
 
 export async function orUnknown(heading: Heading, declare: () => Promise<Declaration[]>): Promise<Declaration[]> {
@@ -37,6 +40,19 @@ export async function orUnknown(heading: Heading, declare: () => Promise<Declara
     return await declare();
   } catch (error) {
     return [unknownFrom(heading, error)];
+  }
+}
+
+/** A release whose settings cannot be read still installs its chart, which is then not judged with its defaults. */
+export async function installing<T>(
+  { chart, checkout }: Pick<ChartSpec, 'chart' | 'checkout'>,
+  read: () => Promise<T> | T,
+): Promise<T> {
+  try {
+    return await read();
+  } catch (error) {
+    if (error instanceof Unknowable && typeof chart === 'string' && !checkout) error.clues.chart = chart;
+    throw error;
   }
 }
 

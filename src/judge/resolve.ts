@@ -1,3 +1,4 @@
+import { withChangedTag } from '../gitops/numbers.ts';
 import type { Deployed, Outcome, Resolution } from '../model/record.ts';
 import type { Target } from '../model/target.ts';
 import { isShared } from '../overrides/shared.ts';
@@ -28,9 +29,10 @@ async function resolveScope({ side, graph, judged }: Scope, siblings: Set<string
     graph.targets.filter(isNeeded).map(async (target): Promise<Deployed[]> => {
       const rendering = await side.render(target);
       if (!rendering) return [];
-      const slots = rendering.resources
+      const found = rendering.resources
         .flatMap((resource) => resource.slots)
         .filter((slot) => !graph.consumed.has(slot));
+      const slots = target.numbers?.length ? await Promise.all(found.map(withChangedTag)) : found;
       return [{ target, slots, claimed: keptObjects(side, target, rendering), outcomes: rendering.outcomes }];
     }),
   );

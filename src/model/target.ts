@@ -106,6 +106,8 @@ export interface UnknownSpec {
   reason: string;
   /** Stands for what its object asks for, so that an edit of that makes it another target. */
   digest?: string;
+  /** The chart of this repository that it installs. */
+  chart?: string;
 }
 
 /** Everything that decides what a target renders to, besides the content of files. Locators do not count. */
@@ -147,6 +149,8 @@ export interface Declaration {
   /** The resources that a later source of its Application replaces. */
   replaced?: Replaced;
   gaps?: Gap[];
+  /** Tags and versions that a generator gave as numbers, which may have been written otherwise. */
+  numbers?: Variable[];
   /** Files and folders that decide the declaration, besides those that its spec leads to. */
   reads?: string[];
   /** What was assumed, for the report. */

@@ -10,7 +10,7 @@ import { kustomizeRenderer } from './kustomize/renderer.ts';
 import { manifestsRenderer } from './manifests.ts';
 
 const unknownRenderer: Renderer<UnknownSpec> = {
-  inputs: () => ({ reads: [], claims: [] }),
+  inputs: ({ chart }) => (chart === undefined ? { reads: [], claims: [] } : { reads: [chart], claims: [chart] }),
   render: ({ reason }) => Promise.reject(new RenderError(reason)),
 };
 

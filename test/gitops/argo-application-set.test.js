@@ -150,3 +150,23 @@ test('a cluster generator is reported, and the others are still followed', async
   expect(result.gating).toEqual([`render-failed ${repo.at(FILE, 'clusters')}`]);
   expect(result.images).toEqual(['mirror.example.com/acme/app:1.0.0']);
 });
+
+test("a generator's tag of 1.20 is reported where it is written, and fix quotes it", async () => {
+  const generators = [git({ files: [{ path: 'envs/*.yaml' }] })];
+  const source = withImage({ registry: 'mirror.example.com', tag: '{{ .tag }}' });
+  const repo = repoOf({
+    ...set({ goTemplate: true, generators }, 'eu', source),
+    'envs/eu.yaml': 'weight: 1.0\ntag: 1.20\n',
+  });
+  expect((await repo.check()).gating).toEqual(['invalid-image mirror.example.com/acme/app:1.2 envs/eu.yaml:2']);
+  await repo.run(['fix']);
+  expect(await repo.check()).toMatchObject({ exit: 0, images: ['mirror.example.com/acme/app:1.20'] });
+});
+
+test('a block of values that drops the quotes of a tag is reported', async () => {
+  const source = { path: 'charts/app', helm: { values: 'image:\n  registry: mirror.example.com\n  tag: {{.tag}}\n' } };
+  const { report } = await repoOf(set({ goTemplate: true, generators: [list({ tag: '1.20' })] }, 'eu', source)).check();
+  expect(report.findings).toMatchObject([
+    { rule: 'invalid-image', image: 'mirror.example.com/acme/app:1.2', file: FILE },
+  ]);
+});

@@ -11,6 +11,7 @@ import {
   fluxKustomization,
   helmRelease,
   localRelease,
+  policy,
   source,
   store,
   yaml,
@@ -132,4 +133,43 @@ test('a folder flux-system belongs to the cluster of the folder that holds it', 
   expect((await repo.check()).gating).toEqual([
     `unreplaced-registry quay.io/a:1 ${repo.at('clusters/us/flux-system/all.yaml', 'quay.io')}`,
   ]);
+});
+
+const BROKEN = 'image:\n  registry: a\n tag: 1\n';
+const withValues = (text) => ({
+  'a/app.yaml': documents(
+    fleet(),
+    localRelease({ valuesFrom: [{ kind: 'ConfigMap', name: 'v' }] }),
+    store('ConfigMap', 'v', { data: { 'values.yaml': text } }),
+  ),
+});
+const helmfile = (file) => ({
+  ...policy({ targets: [{ helmfile: 'helmfile.yaml' }], variables: { TAG: '1.20' } }),
+  'helmfile.yaml': yaml({ releases: [{ name: 'app', chart: './charts/app', values: [MIRRORED, file] }] }),
+});
+
+test.each([
+  ['a HelmRelease', withValues(BROKEN)],
+  ['an Application', { 'a/app.yaml': application('app', { path: 'charts/app', helm: { values: BROKEN } }) }],
+  ['a helmfile', helmfile('absent.yaml')],
+])("broken values of %s do not bring the chart's defaults to judgement", async (_, files) => {
+  const { gating } = await fleetRepo({ ...chart('charts/app'), ...files }).check();
+  expect(gating).toEqual([expect.stringMatching(/^render-failed/)]);
+});
+
+test.each([
+  [
+    'a ConfigMap',
+    {
+      ...withValues(yaml({ image: { ...MIRRORED.image, tag: '${TAG}' } })),
+      'root/a.yaml': documents(
+        fleet(),
+        fluxKustomization('a', { path: './a', postBuild: { substitute: { TAG: '1.20' } } }),
+      ),
+    },
+  ],
+  ["a helmfile's template", { ...helmfile('v.yaml.gotmpl'), 'v.yaml.gotmpl': 'image:\n  tag: {{ env "TAG" }}\n' }],
+])('a tag of 1.20 that is filled into %s without quotes is reported', async (_, files) => {
+  const { gating } = await fleetRepo({ ...chart('charts/app'), ...files }).check();
+  expect(gating).toEqual([expect.stringMatching(/^invalid-image mirror.example.com\/acme\/app:1.2 /)]);
 });

@@ -7,6 +7,7 @@ import { alsoReading, headingOf, orUnknown } from '../unknown.ts';
 import { declareApplication } from './application.ts';
 import { generate, type Generating, generatorIn } from './generators.ts';
 import { namedBy, touchedThrough } from './named-paths.ts';
+import { numbersIn } from './parameters.ts';
 import { fillEach } from './template.ts';
 
 /** Labels, annotations and the rest decide no image, and are often the only fields that need Helm to fill them in. */
@@ -42,10 +43,10 @@ function applicationFrom(filled: Field, set: Claimed): Claimed {
 async function declareGenerated(entry: Field, set: Claimed, generating: Generating): Promise<Declaration[]> {
   const sets = await generate(entry, generating);
   const template = templateFor(entry, Field.of(set).get('spec'), generating);
-  const declared = (await fillEach(template, sets, generating.dialect)).map(async ([filled, { reads }]) => {
+  const declared = (await fillEach(template, sets, generating.dialect)).map(async ([filled, parameters]) => {
     const application = applicationFrom(filled, set);
     const own = await orUnknown(headingOf(application), () => declareApplication(application, generating.surroundings));
-    return own.map((declaration) => alsoReading(declaration, reads));
+    return own.map((declaration) => alsoReading({ ...declaration, numbers: numbersIn(parameters) }, parameters.reads));
   });
   return (await Promise.all(declared)).flat();
 }

@@ -7,7 +7,7 @@ import { redirect } from '../../sources/redirect.ts';
 import { Field } from '../field.ts';
 import { chartAtUrl, folderIn, readsIn } from '../origin.ts';
 import { withReplacements } from '../replaced.ts';
-import { alsoReading, DECLARE_OR_WAIVE, type Heading, headingOf, orUnknown } from '../unknown.ts';
+import { alsoReading, DECLARE_OR_WAIVE, type Heading, headingOf, installing, orUnknown } from '../unknown.ts';
 import { argoDestination } from './destination.ts';
 import { directoryContent } from './directory.ts';
 import { helmContent } from './helm.ts';
@@ -49,7 +49,13 @@ function remoteChart({ field, surroundings }: Source): RemoteChart | undefined {
 
 async function declareFolder(heading: Heading, source: Source, folder: Folder): Promise<Declaration[]> {
   const tool = toolOf(source, folder);
-  if (tool === 'helm') return [{ ...heading, ...(await helmContent(source, folder)) }];
+  if (tool === 'helm')
+    return [
+      {
+        ...heading,
+        ...(await installing({ chart: folder.dir, checkout: folder.checkout }, () => helmContent(source, folder))),
+      },
+    ];
   if (tool === 'kustomize') return [{ ...heading, ...kustomizeContent(source, folder) }];
   if (tool === 'plugin') {
     const complaint = `runs a config management plugin, which only the server has. ${DECLARE_OR_WAIVE}`;

@@ -1,7 +1,7 @@
 import type { ChartSpec, RemoteChart, ValuesLayer } from '../../model/target.ts';
 import { unlessBroken } from '../../system/broken.ts';
 import { fileLocator } from '../../yaml/locate.ts';
-import { embeddedMapping } from '../data.ts';
+import { embeddedMapping, spelledIn } from '../data.ts';
 import type { Field } from '../field.ts';
 import { readsIn } from '../origin.ts';
 import { hasStandIns } from '../stand-ins.ts';
@@ -14,7 +14,7 @@ function inlineLayer(helm: Field): ValuesLayer {
   const [object, text] = [helm.get('valuesObject'), helm.get('values')];
   const written = object.isSet ? undefined : text.text();
   if (written === undefined) return { data: object.mapping(), at: object.at };
-  return { data: embeddedMapping(written, text), at: text.at };
+  return { data: embeddedMapping(written, text), at: spelledIn(written, text.at) };
 }
 
 function ignoredValues(helm: Field): ChartSpec['ignored'] {

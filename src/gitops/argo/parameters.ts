@@ -1,6 +1,8 @@
 import { below, type Locator, type Path } from '../../model/place.ts';
 import { isMapping, type Mapping, valueAt } from '../../model/resource.ts';
+import type { Variable } from '../../model/target.ts';
 import { mergePatch } from '../data.ts';
+import { holdsVersion } from '../stand-ins.ts';
 
 /** What a generator gives for one Application. */
 export interface Parameters {
@@ -20,6 +22,12 @@ export function flatten(node: unknown, path: Path = []): [name: string, value: s
 
 export const flatValues = ({ values }: Parameters): Map<string, string> =>
   new Map(flatten(values).map(([name, value]) => [name, value]));
+
+export const numbersIn = ({ values, origin }: Parameters): Variable[] =>
+  flatten(values).flatMap(([, value, path]) => {
+    const at = holdsVersion(path) && typeof valueAt(values, path) === 'number' && origin(path);
+    return at ? { value, at } : [];
+  });
 
 export function writtenAt(values: Mapping, at: Locator, reads: string[] = []): Parameters {
   const origin = (path: Path): Locator | undefined =>

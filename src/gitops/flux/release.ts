@@ -2,10 +2,11 @@ import { createHash } from 'node:crypto';
 import type { Surroundings } from '../../model/gitops.ts';
 import type { Claimed } from '../../model/resource.ts';
 import type { ChartSpec, Declaration } from '../../model/target.ts';
+import { unlessBroken } from '../../system/broken.ts';
 import { fluxDestination } from '../destination.ts';
 import { Field } from '../field.ts';
 import { hasStandIns } from '../stand-ins.ts';
-import { headingOf } from '../unknown.ts';
+import { headingOf, installing } from '../unknown.ts';
 import { chartOf } from './chart.ts';
 import { editsIn } from './edits.ts';
 import { releaseValues } from './values.ts';
@@ -22,9 +23,13 @@ function releaseName(object: Claimed, spec: Field): string {
 export async function declareRelease(object: Claimed, surroundings: Surroundings): Promise<Declaration[]> {
   const heading = headingOf(object);
   const field = Field.of(object).get('spec');
-  const { layers, gaps, assumed } = releaseValues(object, surroundings);
-  // After the values, so that a change to them counts even where the chart cannot be found.
-  const packaged = await chartOf(object, surroundings);
+  const values = () => releaseValues(object, surroundings);
+  const packaged = await chartOf(object, surroundings).catch((error: unknown) => {
+    // Looking the values up makes a change to them count, though the chart cannot be found.
+    unlessBroken(values);
+    throw error;
+  });
+  const { layers, gaps, assumed } = await installing(packaged, values);
   const always = (flag: string) => ['install', 'upgrade'].every((action) => field.get(action, flag).flag());
 
   const spec: ChartSpec = {

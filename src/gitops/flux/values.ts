@@ -1,7 +1,7 @@
 import type { Surroundings } from '../../model/gitops.ts';
 import { type Claimed, type Mapping, showResource, valueAt } from '../../model/resource.ts';
 import type { Gap, ValuesLayer } from '../../model/target.ts';
-import { embeddedMapping } from '../data.ts';
+import { embeddedMapping, spelledIn } from '../data.ts';
 import { Field } from '../field.ts';
 import { WAIVE } from '../unknown.ts';
 import { ABSENT, ENCRYPTED, isEncrypted, isEncryptedFile, withStandIns } from '../stand-ins.ts';
@@ -52,7 +52,9 @@ function dataShare(data: Mapping, field: Field, secret: boolean): Share {
 
 function fileShare(entry: Entry, { value, field, secret }: Stored): Share {
   const data = isEncrypted(value) ? undefined : embeddedMapping(value, field);
-  return !data || isEncryptedFile(data) ? unseen(entry, 'are encrypted as a whole') : dataShare(data, field, secret);
+  return !data || isEncryptedFile(data)
+    ? unseen(entry, 'are encrypted as a whole')
+    : dataShare(data, field.holding(value, spelledIn(value, field.at)), secret);
 }
 
 function assignmentShare(entry: Entry, set: string, stored: Stored, inline: Mapping): Share {

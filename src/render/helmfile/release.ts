@@ -1,6 +1,6 @@
 import type { Field } from '../../gitops/field.ts';
 import { hasStandIns } from '../../gitops/stand-ins.ts';
-import { DECLARE_OR_WAIVE } from '../../gitops/unknown.ts';
+import { DECLARE_OR_WAIVE, installing } from '../../gitops/unknown.ts';
 import type { KustomizeEdits, Spec } from '../../model/target.ts';
 import type { Tree } from '../../model/tree.ts';
 import { childOf } from '../../repo/paths.ts';
@@ -59,8 +59,8 @@ export async function specOf(release: Field, state: State): Promise<Spec> {
   if (unfollowed) throw unfollowed.fault(`changes the release in a way that is not followed. ${DECLARE_OR_WAIVE}`);
 
   const chart = await chartOf(release, state);
-  const values = await releaseValues(release, state);
-  const postRenderers = await patchEdits(release, holders, state);
+  const values = await installing({ chart }, () => releaseValues(release, state));
+  const postRenderers = await installing({ chart }, () => patchEdits(release, holders, state));
   if (typeof chart === 'string' && tree.isDir(chart) && !tree.isFile(childOf(chart, 'Chart.yaml'))) {
     if (values.length + postRenderers.length === 0) return folderSpec(chart, tree);
     throw release.get('chart').fault(`is no chart, so its values and patches are not followed. ${DECLARE_OR_WAIVE}`);

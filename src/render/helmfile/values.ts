@@ -1,4 +1,4 @@
-import { embeddedMapping, mapStrings, uneditable } from '../../gitops/data.ts';
+import { embeddedMapping, mapStrings, spelledIn, uneditable } from '../../gitops/data.ts';
 import { Field } from '../../gitops/field.ts';
 import { ABSENT, withStandIns } from '../../gitops/stand-ins.ts';
 import type { Locator } from '../../model/place.ts';
@@ -35,7 +35,7 @@ export async function contentOf(file: string, release: Field, state: State): Pro
   const isFilled = isTemplate(file) && written.includes('{{');
   const text = isFilled ? await state.fillFile(file, releaseData(release)) : written;
   const whole = new Field(text, isFilled ? templateLocator(file, written) : fileLocator(stage.tree, file), file);
-  return whole.holding(embeddedMapping(text, whole), whole.at);
+  return whole.holding(embeddedMapping(text, whole), isFilled ? spelledIn(text, whole.at) : whole.at);
 }
 
 async function fileLayers(entry: Field, release: Field, state: State, secret: boolean): Promise<ValuesLayer[]> {
