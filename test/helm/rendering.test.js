@@ -86,6 +86,19 @@ describe('what Helm is given', () => {
     expect((await release(files, MIRRORED).check()).images).toContain('quay.io/migrate:1');
   });
 
+  test.each([
+    [{ newTag: 'v2' }, ['warning']],
+    [{ newName: `${MIRROR}/other/app` }, ['error']],
+    [{ newName: `${MIRROR}/acme/app` }, []],
+  ])('a post-renderer that gives %j to a name which values have moved is %j', async (fields, severities) => {
+    const kustomize = { images: [{ name: 'quay.io/acme/app', ...fields }] };
+    const flux = helmRelease(
+      `values: {image: {registry: ${MIRROR}}}\npostRenderers: ${JSON.stringify([{ kustomize }])}\n`,
+    );
+    const { report } = await makeRepo({ ...MIRROR_POLICY, ...chart('charts/app'), 'flux.yaml': flux }).check();
+    expect(report.findings.map(({ severity }) => severity)).toEqual(severities);
+  });
+
   test('a workload in crds/ counts', async () => {
     const definition = 'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: a}\n';
     const repo = release({ 'crds/a.yaml': `${definition}---\n${pod('webhook', 'quay.io/webhook:1')}` }, MIRRORED);

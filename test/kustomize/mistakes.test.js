@@ -134,3 +134,14 @@ test('a patch that puts a container where the kind has no pod misses its image',
   expect(of('ineffective-override').map(placeOf)).toEqual([at('prod/patch.yaml', 'image:')]);
   expect((await patched(deployment('web', { side: `${MIRROR}/side:1` }))).of('ineffective-override')).toEqual([]);
 });
+
+test('a patch that a second patches list drops is shadowed, unless that lists it again', async () => {
+  const withLists = (second) =>
+    checked({
+      ...layered(),
+      [ROOT]: `patches:\n  - path: patch.yaml\nresources: [../base]\npatches: ${second}\n`,
+      'prod/patch.yaml': deployment('web', { web: `${MIRROR}/nginx:1.27` }),
+    });
+  expect((await withLists('[]')).of('ineffective-override').map(placeOf)).toEqual([`${ROOT}:2`]);
+  expect((await withLists('[{path: patch.yaml}]')).report.findings).toEqual([]);
+});

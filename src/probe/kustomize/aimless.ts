@@ -6,8 +6,7 @@ import { type Build, cachedBuild } from '../../render/kustomize/build.ts';
 import { mappingsIn, type Written } from '../../render/kustomize/fields.ts';
 import { allCharts } from '../../render/kustomize/layer.ts';
 import { RenderError } from '../../system/errors.ts';
-import { leavesOf } from '../helm/values.ts';
-import type { Patch } from './patches.ts';
+import { imagesSetBy, type Patch } from './patches.ts';
 import { selects } from './selector.ts';
 import type { Subject } from './subject.ts';
 import type { Built } from './traced.ts';
@@ -46,11 +45,8 @@ function aimAt({ data, locate }: Written, field: string, by: string, value: stri
 export function aimedPatch(item: Written, staged: Mapping, patches: Patch[], subjects: Subject[]): Aimed[] {
   const by = ['name', 'labelSelector', 'annotationSelector'].find((key) => stringAt(item.data, 'target', key));
   if (!by) return [];
-  const image = patches
-    .flatMap(({ fragment }) => leavesOf(fragment.data, fragment.pointer))
-    .find(({ path, value }) => path.at(-1) === 'image' && typeof value === 'string');
-  if (!image) return [];
-  const value = String(image.value);
+  const [value] = patches.flatMap(({ fragment }) => imagesSetBy(fragment));
+  if (value === undefined) return [];
   const swap: Aimed['swap'] = [staged, { target: staged.target, patch: ALWAYS_FAILS }];
   return [
     { what: 'patch', ...aimAt(item, 'target', by, value, subjects), offered: by === 'name' ? undefined : value, swap },

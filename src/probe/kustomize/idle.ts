@@ -7,7 +7,7 @@ import { fieldsMatching, type ImageEntry } from './entry.ts';
 import { nearMiss } from './near-miss.ts';
 import { imageAddedLater, imageOutOfReach, settingOutOfReach } from './out-of-reach.ts';
 import { type Passer, passersBy, turnOf, type Verdict } from './passers.ts';
-import { renamedEarlier } from './shadowed.ts';
+import { renamedByValues, renamedEarlier } from './shadowed.ts';
 import type { Built } from './traced.ts';
 import type { Walk } from './walk.ts';
 
@@ -54,6 +54,7 @@ export async function explainIdle(entry: ImageEntry, { walk, images, resources }
   const typo = nearest(entry.name, namesOf(free));
   return (
     renamedEarlier(entry, passers) ??
+    renamedByValues(entry, passers) ??
     imageOutOfReach(entry, passers) ??
     settingOutOfReach(entry, resources) ??
     leftOut(entry, walk) ??

@@ -1,13 +1,18 @@
-import type { Outcome } from '../../model/record.ts';
+import type { Entry, Outcome } from '../../model/record.ts';
 import { below } from '../../model/place.ts';
 import { stringAt } from '../../model/resource.ts';
 import type { Target } from '../../model/target.ts';
-import { repositoryOf } from '../../overrides/names.ts';
-import { mappingsIn } from '../../render/kustomize/fields.ts';
+import type { Tree } from '../../model/tree.ts';
+import { lastSegment, repositoryOf } from '../../overrides/names.ts';
+import { mappingsIn, type Written } from '../../render/kustomize/fields.ts';
 import { allLayers, type Layer } from '../../render/kustomize/layer.ts';
+import { dirOf, inside } from '../../repo/paths.ts';
+import { unlessBroken } from '../../system/broken.ts';
 import { droppedIn } from '../repeated-keys.ts';
 import { imageEntry, type ImageEntry, resultOn } from './entry.ts';
 import { spotOf } from './locate.ts';
+import { imagesSetBy, patchesOf } from './patches.ts';
+import { selects } from './selector.ts';
 import type { Built, Image } from './traced.ts';
 
 type Lost = Omit<Outcome, 'target'>;
@@ -39,31 +44,53 @@ function droppedSuffix({ data, name, locate }: ImageEntry): Lost[] {
   ];
 }
 
-/** The entries of an `images` list that a second one takes the place of, where they would change an image. */
-function droppedEntries(layer: Layer, images: Image[]): Lost[] {
-  const { file, text = '' } = layer.kustomization;
-  if (file === undefined || text.split(/^images:/m).length < 3) return [];
+/** The items of a list that a second one of the same name takes the place of. */
+function droppedItems({ kustomization: { file, text = '' } }: Layer, field: string): (Written & { why: string })[] {
+  if (file === undefined || text.split(new RegExp(`^${field}:`, 'm')).length < 3) return [];
   return droppedIn(text, async () => file)
-    .filter(({ path }) => path.join() === 'images')
+    .filter(({ path }) => path.join() === field)
     .flatMap(({ value, locate, why }) =>
-      mappingsIn({ data: value, locate: below(locate, ['images']) }, '*').flatMap((written): Lost[] => {
-        const entry = imageEntry(written, layer);
-        const names = images.map(({ slot }) => slot.image);
-        const image = names.find((name) => entry.matches(name) && resultOn(entry, name) !== name);
-        if (image === undefined) return [];
-        const instead = resultOn(entry, image);
-        return [
-          {
-            entry: entry.record,
-            state: 'shadowed',
-            onlyTag: repositoryOf(image) === repositoryOf(instead),
-            why: `${why}, so the image is ${image} and not ${instead}.`,
-            remedy: advising('Join the images lists into one.'),
-          },
-        ];
-      }),
+      mappingsIn({ data: value, locate: below(locate, [field]) }, '*').map((item) => ({ ...item, why })),
     );
 }
+
+const dropped = (entry: Entry, why: string, image: string, instead: string): Lost => ({
+  entry,
+  state: 'shadowed',
+  onlyTag: repositoryOf(image) === repositoryOf(instead),
+  why: `${why}, so the image is ${image} and not ${instead}.`,
+  remedy: advising('Join the two lists into one.'),
+});
+
+const droppedEntries = (layer: Layer, images: Image[]): Lost[] =>
+  droppedItems(layer, 'images').flatMap((item) => {
+    const entry = imageEntry(item, layer);
+    const names = images.map(({ slot }) => slot.image);
+    const image = names.find((name) => entry.matches(name) && resultOn(entry, name) !== name);
+    return image === undefined ? [] : [dropped(entry.record, item.why, image, resultOn(entry, image))];
+  });
+
+/** A dropped patch counts where its program still has the name that its resource was written with. */
+const droppedPatches = (layer: Layer, images: Image[], tree: Tree): Lost[] =>
+  droppedItems(layer, 'patches').flatMap(({ data, locate, why }) => {
+    const named = stringAt(data, 'path');
+    const file = named && inside(dirOf(layer.kustomization.file!), named);
+    const patch = file && tree.isFile(file) ? unlessBroken(() => tree.text(file)) : data.patch;
+    const at = () => locate([named ? 'path' : 'patch']);
+    return patchesOf({ data: { ...data, patch }, locate }, new Map()).flatMap(({ selector, fragment }) =>
+      imagesSetBy(fragment).flatMap((value) => {
+        const left = images.find(
+          ({ slot: { image }, history }) =>
+            history?.line.length === 1 &&
+            selects(selector, history.subject) &&
+            image !== value &&
+            lastSegment(image) === lastSegment(value),
+        );
+        const entry = { source: 'kustomize', key: `in ${named ?? 'a patch'}`, value, locate: at };
+        return left ? [dropped(entry, why, left.slot.image, value)] : [];
+      }),
+    );
+  });
 
 /** A patch that leaves out a level, or is written for another kind, adds containers where no pod is. */
 function strayContainer({ found, history, slot }: Image, { resources }: Built): Lost[] {
@@ -92,9 +119,12 @@ function strayContainer({ found, history, slot }: Image, { resources }: Built): 
 }
 
 /** The overrides that Kustomize takes without a word, and that no pod gets. `used` are the entries that applied. */
-export const lostOutcomes = (built: Built, used: ImageEntry[], target: Target): Outcome[] =>
+export const lostOutcomes = (built: Built, used: ImageEntry[], tree: Tree, target: Target): Outcome[] =>
   [
     ...used.flatMap(droppedSuffix),
-    ...allLayers(built.walk.root).flatMap((layer) => droppedEntries(layer, built.images)),
+    ...allLayers(built.walk.root).flatMap((layer) => [
+      ...droppedEntries(layer, built.images),
+      ...droppedPatches(layer, built.images, tree),
+    ]),
     ...built.images.flatMap((image) => strayContainer(image, built)),
   ].map((lost) => ({ ...lost, target }));

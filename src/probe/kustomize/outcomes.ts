@@ -37,6 +37,7 @@ export async function outcomesOf(built: Built, build: Build, target: Target): Pr
   const lost = lostOutcomes(
     built,
     entries.filter((entry) => uses.has(entry)),
+    build.context.tree,
     target,
   );
   return [...(await Promise.all(outcomes)), ...lost, ...(await aimedOutcomes(built, build, target))];

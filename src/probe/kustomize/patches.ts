@@ -4,6 +4,7 @@ import { unlessBroken } from '../../system/broken.ts';
 import type { Written } from '../../render/kustomize/fields.ts';
 import type { InputFile } from '../../render/kustomize/layer.ts';
 import { parseDocuments } from '../../yaml/parse.ts';
+import { leavesOf } from '../helm/values.ts';
 import type { Fragment } from './route.ts';
 import type { Selector } from './selector.ts';
 
@@ -47,3 +48,8 @@ export function patchesOf({ data, locate }: Written, files: Map<string, InputFil
     : documentsIn(files.get(stringAt(data, 'path') ?? ''));
   return patchesIn(documents, isMapping(data.target) ? data.target : undefined);
 }
+
+export const imagesSetBy = ({ data, pointer }: Fragment): string[] =>
+  leavesOf(data, pointer).flatMap(({ path, value }) =>
+    path.at(-1) === 'image' && typeof value === 'string' ? [value] : [],
+  );

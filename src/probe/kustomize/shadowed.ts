@@ -41,6 +41,25 @@ export function renamedEarlier(entry: ImageEntry, passers: Passer[]): Verdict | 
   return verdicts.find(({ state }) => state === 'shadowed') ?? verdicts[0];
 }
 
+/** The entry would match, had the chart's values not changed the name. */
+export function renamedByValues(entry: ImageEntry, passers: Passer[]): Verdict | undefined {
+  const verdicts = passers.flatMap(({ upstream, history, met, slot }): Verdict[] => {
+    const original = upstream?.original;
+    if (!original || !entry.matches(original) || !history || !isReached(history.route)) return [];
+    const lost = resultOn(entry, met);
+    if (lost === slot.image) return [{ state: 'dormant' }];
+    return [
+      {
+        state: 'shadowed',
+        onlyTag: repositoryOf(lost) === repositoryOf(slot.image),
+        why: `The chart's values have changed ${original} to ${met} by then, and an entry sees only that name.`,
+        remedy: () => changeEntry(entry, { name: splitName(met).repository }),
+      },
+    ];
+  });
+  return verdicts.find(({ state }) => state === 'shadowed') ?? verdicts[0];
+}
+
 /** To be outranked by an overlay is what a base is for. To be undone in the same kustomization is a mistake. */
 function verdictOn({ entry, line, index }: Use): Verdict {
   const moment = line[index]!;
