@@ -145,3 +145,16 @@ test('a patch that a second patches list drops is shadowed, unless that lists it
   expect((await withLists('[]')).of('ineffective-override').map(placeOf)).toEqual([`${ROOT}:2`]);
   expect((await withLists('[{path: patch.yaml}]')).report.findings).toEqual([]);
 });
+
+test.each([
+  ['nginx:2', 1],
+  ['nginx=*:2', 0],
+  [`nginx=${MIRROR}/other:2`, 0],
+])("with an Application's %s, %i of the file's new names are erased and shadowed", async (image, count) => {
+  const source = { repoURL: 'https://git.example.com/fleet.git', path: 'prod', kustomize: { images: [image] } };
+  const { of, at } = await checked({
+    ...layered({ images: [{ name: 'nginx', newName: `${MIRROR}/nginx` }] }),
+    'app.yaml': resource('Application', 'web', { spec: { source } }, 'argoproj.io/v1alpha1'),
+  });
+  expect(of('ineffective-override').map(placeOf)).toEqual(count === 1 ? [at(ROOT, 'name: nginx')] : []);
+});

@@ -62,12 +62,23 @@ const dropped = (entry: Entry, why: string, image: string, instead: string): Los
   remedy: advising('Join the two lists into one.'),
 });
 
+/** For an entry that Kustomize never sees. */
+function leftBy(entry: ImageEntry, why: string, images: Image[]): Lost[] {
+  const image = images
+    .map(({ slot }) => slot.image)
+    .find((name) => entry.matches(name) && resultOn(entry, name) !== name);
+  return image === undefined ? [] : [dropped(entry.record, why, image, resultOn(entry, image))];
+}
+
 const droppedEntries = (layer: Layer, images: Image[]): Lost[] =>
-  droppedItems(layer, 'images').flatMap((item) => {
-    const entry = imageEntry(item, layer);
-    const names = images.map(({ slot }) => slot.image);
-    const image = names.find((name) => entry.matches(name) && resultOn(entry, name) !== name);
-    return image === undefined ? [] : [dropped(entry.record, item.why, image, resultOn(entry, image))];
+  droppedItems(layer, 'images').flatMap((item) => leftBy(imageEntry(item, layer), item.why, images));
+
+const erasedNames = (layer: Layer, images: Image[]): Lost[] =>
+  (layer.kustomization.file === undefined ? [] : (layer.kustomization.erased ?? [])).flatMap(({ data, locate }) => {
+    const entry = imageEntry({ data: { name: data.name, newName: data.newName }, locate }, layer);
+    const why = "Argo CD puts the Application's entry of this name in its place, and that has no new name";
+    const remedy = advising(`Write the Application's entry as ${entry.name}=*:TAG to keep the new name.`);
+    return leftBy(entry, why, images).map((lost) => ({ ...lost, remedy }));
   });
 
 /** A dropped patch counts where its program still has the name that its resource was written with. */
@@ -124,6 +135,7 @@ export const lostOutcomes = (built: Built, used: ImageEntry[], tree: Tree, targe
     ...used.flatMap(droppedSuffix),
     ...allLayers(built.walk.root).flatMap((layer) => [
       ...droppedEntries(layer, built.images),
+      ...erasedNames(layer, built.images),
       ...droppedPatches(layer, built.images, tree),
     ]),
     ...built.images.flatMap((image) => strayContainer(image, built)),

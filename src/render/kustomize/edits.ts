@@ -3,7 +3,7 @@ import { below, type Locator, type Path } from '../../model/place.ts';
 import { listAt, type Mapping, mappingAt, stringAt } from '../../model/resource.ts';
 import type { KustomizeEdits, KustomizeSpec } from '../../model/target.ts';
 import { RenderError } from '../../system/errors.ts';
-import { canonical, withValue } from './fields.ts';
+import { canonical, mappingsIn, withValue } from './fields.ts';
 import { type Kustomization, readKustomization } from './kustomization.ts';
 import { type Site, standingIn } from './mount.ts';
 
@@ -70,7 +70,12 @@ export function withEdits(kustomization: Kustomization, edits: KustomizeEdits): 
     if (edits[field]) edited = overwritten(edited, [field], edits[field], edits.at, [field]);
   }
   const inFile = listAt(kustomization.data, 'images');
-  edited = { ...edited, edited: listAt(edited.data, 'images').filter((entry) => !inFile.includes(entry)) };
+  const changed = listAt(edited.data, 'images').filter((entry) => !inFile.includes(entry));
+  const erased = mappingsIn(kustomization, 'images.*').filter(
+    ({ data }) =>
+      data.newName && changed.some((entry) => stringAt(entry, 'name') === data.name && !stringAt(entry, 'newName')),
+  );
+  edited = { ...edited, edited: changed, erased };
   // Argo CD, which replaces entries, writes them as strings of its own form.
   const takesEntries = edits.sameName !== 'replace' && (kustomization.file === undefined || edits.images?.length);
   return takesEntries ? { ...edited, newEntries: below(edits.at, ['images']) } : edited;

@@ -15,6 +15,8 @@ export interface Kustomization extends Written {
   newEntries?: Locator;
   /** The `images` entries that a GitOps object has put in or changed. */
   edited?: unknown[];
+  /** The file's entries whose `newName` is lost, since a GitOps object has put one with none in their place. */
+  erased?: Written[];
 }
 
 export const kustomizationFiles = ({ mount, dir }: Site): string[] =>
