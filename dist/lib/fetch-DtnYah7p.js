@@ -1,2 +1,0 @@
-"use strict";Object.defineProperty(exports,Symbol.toStringTag,{value:`Module`});const e=require("./core-BQnroRTB.js"),t=require("./start-OcgJVDgo.js"),n=require("../cli.js");exports.fetchCommand=async function(r){let i=await e.d({...await n.t(r),imagesOnly:!0}),a=t.zt(i.targets.flatMap(e=>e.charts??[]).map(({name:e,version:t})=>`${e} ${t}
-`));n.n(a.toSorted().join(``));let o=i.targets.filter(({rendered:e})=>e).length;return n.r(`${o} of ${t.o(i.targets.length,`target`)} can be checked with --offline from ${t.kt()}.`),n.i(i)};

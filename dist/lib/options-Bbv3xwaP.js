@@ -1,0 +1,1 @@
+"use strict";const e={focus:()=>[]};Object.defineProperty(exports,"t",{enumerable:!0,get:function(){return e}});

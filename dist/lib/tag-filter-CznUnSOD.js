@@ -1,0 +1,1 @@
+"use strict";async function e(e){if(e===void 0)return()=>!0;let t=(await Promise.resolve().then(()=>require("./build-BBMrbnGE.js")).then(e=>e.r)).RE2JS.compile(e);return e=>t.matcher(e.replace(`+`,`_`)).find()}Object.defineProperty(exports,"t",{enumerable:!0,get:function(){return e}});
