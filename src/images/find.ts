@@ -31,8 +31,9 @@ export function findImages(resource: Resource, imageFields: ImageField[]): Found
   const search = new Search(resource);
   if (!holdsNoImages(resource)) search.visit(root);
   search.sightings.push(...istioImages(root, resource));
-  const seen = new Set(search.sightings.map(({ site }) => identify(site)));
-  for (const path of [...(KNOWN_FIELDS.get(resource.group) ?? []), ...fields(true)]) {
+  const taught = [...(KNOWN_FIELDS.get(resource.group) ?? []), ...fields(true)];
+  const seen = new Set(taught.length > 0 ? search.sightings.map(({ site }) => identify(site)) : []);
+  for (const path of taught) {
     for (const site of sitesAt(root, path)) if (!seen.has(identify(site))) search.teach(site);
   }
 

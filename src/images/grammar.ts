@@ -69,11 +69,11 @@ const TAG_MISTAKES: [RegExp, (text: string) => string][] = [
 ];
 
 function firstMistake(mistakes: typeof KNOWN_MISTAKES, text: string, start: number): Fault | undefined {
-  for (const [pattern, explain] of mistakes) {
-    const match = pattern.exec(text);
-    if (match) return { reason: explain(match[0]), offset: start + match.index };
-  }
-  return undefined;
+  const mistake = mistakes.find(({ 0: pattern }) => pattern.test(text));
+  if (!mistake) return undefined;
+  const [pattern, explain] = mistake;
+  const match = pattern.exec(text)!;
+  return { reason: explain(match[0]), offset: start + match.index };
 }
 
 const pathFault = (path: string, start: number) => firstMistake(PATH_MISTAKES, path, start);

@@ -75,7 +75,7 @@ function interpret(key: string): Meaning {
     .replaceAll('  ', ' ')
     .trim();
   const saysImage = /\bimage\b/.test(phrase) && !ABOUT_IMAGES.test(phrase);
-  const [ending, ended] = ENDINGS.find(([pattern]) => pattern.test(phrase)) ?? [];
+  const [ending, ended] = ENDINGS.find(({ 0: pattern }) => pattern.test(phrase)) ?? [];
   // `RELATED_IMAGE_REGISTRY` is the image of a registry.
   const related = RELATED.test(phrase) && ended !== 'name' && ended !== 'tag';
   return {

@@ -73,7 +73,8 @@ export function lineage(site: Site | undefined): Site[] {
 /** Leads on into embedded text. */
 export const pathOf = (site: Site): Path =>
   lineage(site)
-    .flatMap(({ key }) => key ?? [])
+    .map(({ key }) => key)
+    .filter((key) => key !== undefined)
     .reverse();
 
 /** The nearest site, this one included, that is a mapping's entry. */

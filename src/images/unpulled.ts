@@ -8,7 +8,7 @@ const keys = (list: string) => new Set(list.split(' '));
 const PROSE = keys('description doc docs documentation help summary message notes expr query condition');
 const STRUCTURES = keys(
   'openAPIV3Schema openAPISchema labels matchLabels matchExpressions nodeSelector selector affinity tolerations ' +
-    'managedFields ownerReferences imagePullSecrets outputs ' +
+    'managedFields ownerReferences imagePullSecrets outputs fieldRef resourceFieldRef configMapKeyRef secretKeyRef ' +
     'imageDigestMirrors imageTagMirrors repositoryDigestMirrors imageContentSources imageDigestSources',
 );
 /** By API group, more keys under which images are matched, described or pushed. */

@@ -13,7 +13,8 @@ function lineStarts(text: string, offset: number, line: number): number[] {
 
 export function positionAt(text: string, offset: number): { line: number; column: number } {
   const starts = lineStarts(text, Math.min(offset, text.length), Infinity);
-  let [low, high] = [0, starts.length - 1];
+  let low = 0;
+  let high = starts.length - 1;
   while (low < high) {
     const middle = (low + high + 1) >> 1;
     if (starts[middle]! <= Math.min(offset, text.length)) low = middle;

@@ -47,7 +47,7 @@ export function resourcesIn(
   const type = sniffed && { group: groupOf(sniffed.apiVersion), kind: sniffed.kind };
   const resources: ReadResource[] =
     type && skip(type)
-      ? [{ ...type, name: '', body: {}, document, prefix: [] }]
+      ? [{ group: type.group, kind: type.kind, name: '', body: {}, document, prefix: [] }]
       : flatten(parse(text, range).value, document, []);
   const source = HELM_SOURCE.exec(written)?.[1];
   if (source) for (const resource of resources) resource.source = source;

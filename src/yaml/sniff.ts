@@ -14,11 +14,13 @@ export function sniffType(document: string): { apiVersion: string; kind: string 
   let start = first.index;
   do {
     PLAIN_KEY.lastIndex = start;
-    const [, key, value] = PLAIN_KEY.exec(document) ?? [];
+    const line = PLAIN_KEY.exec(document);
+    const key = line?.[1];
     if (key === undefined || key === 'items' || values.has(key)) return undefined;
-    values.set(key, value);
+    values.set(key, line![2]);
     start = TOP_LEVEL_LINE.test(document) ? TOP_LEVEL_LINE.lastIndex - 1 : -1;
   } while (start !== -1);
-  const [apiVersion, kind] = [values.get('apiVersion'), values.get('kind')];
+  const apiVersion = values.get('apiVersion');
+  const kind = values.get('kind');
   return apiVersion && kind ? { apiVersion, kind } : undefined;
 }
