@@ -53,7 +53,7 @@ function endsImage(before: string, path: Path): boolean {
   // A source's `ref.tag` is no image's.
   if (path[1] === 'ref') return false;
   const line = before.slice(before.lastIndexOf('\n') + 1);
-  const [, key = path.join('.'), start = line] = /^[\s-]*([\w.-]+): +["']?(\S*)$/.exec(line) ?? [];
+  const [, key = path.join('.'), start = line] = /^[\s-]*([\w.][\w.-]*): +["']?(\S*)$/.exec(line) ?? [];
   if (/\s|:\/\//.test(start)) return false;
   return /(?:tag|digest)$/i.test(key) || (/image|repository|registry/i.test(key) && followsRegistry(start));
 }

@@ -149,3 +149,12 @@ test.each([
   expect(messagesOf(result, 'render-failed')).toEqual([expect.stringContaining(reason)]);
   expect(result.report.findings.map(({ rule }) => rule).toSorted()).toEqual(['render-failed', 'unreplaced-registry']);
 });
+
+test.each([
+  ['an action', `${MIRROR}/app:<< inputs.name`],
+  ['a long run of openings', '<<'.repeat(100_000)],
+])('%s that is not closed fails the set', async (_, text) => {
+  const resource = { ...podOf(`${MIRROR}/app:1`), note: text };
+  const { gating } = await repoOf({ inputs, resources: [resource] }).check();
+  expect(gating).toEqual([expect.stringContaining(`render-failed ${FILE}:`)]);
+});

@@ -13,7 +13,7 @@ import { Field } from '../field.ts';
 import { NEEDS_QUOTES, reread } from '../substitute.ts';
 import { DECLARE_OR_WAIVE, headingOf } from '../unknown.ts';
 
-const ACTION = /<<(.*?)>>|\{\{/gs;
+const ACTION = /<<(.*?)(>>|$)|\{\{/gs;
 const QUOTED_INPUT = /^<< *inputs((?:\.\w+)+) *\| *quote *>>$/;
 const STRING_OR_INPUTS = /"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w.$])inputs\b/g;
 
@@ -22,10 +22,10 @@ const annotation = ({ body }: Claimed, name: string) =>
 
 /** The same template with Go's usual delimiters, and the inputs as its data. */
 const usual = (text: string): string =>
-  text.replace(ACTION, (_, action?: string) =>
+  text.replace(ACTION, (_, action?: string, closing?: string) =>
     action === undefined
       ? '{{"{{"}}'
-      : `{{${action.replace(STRING_OR_INPUTS, (word) => (word === 'inputs' ? '$' : word))}}}`,
+      : `{{${action.replace(STRING_OR_INPUTS, (word) => (word === 'inputs' ? '$' : word))}${closing && '}}'}`,
   );
 
 function providersIn(reference: Field, { namespace }: Claimed, { all }: Surroundings): Claimed[] {

@@ -10,7 +10,7 @@ const NOISE = [
   /': must build at directory: '[^']*': file is not directory/g,
   /accumulating (resources|components): |accumulation err='|accumulateDirectory: /g,
   /recursed (accumulation of|merging from) path '[^']*': /g,
-  /\n\[signal [^]*|\n+goroutine \d[^]*/,
+  /\n\[signal [^]*|(?<!\n)\n+goroutine \d[^]*/,
 ];
 
 /** Where Kustomize quotes its input, which can be a Secret's. */
