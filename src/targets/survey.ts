@@ -68,12 +68,16 @@ export function survey({ tree, files, links }: Revision, isExcluded: (file: stri
 
   const found: Survey = { charts: new Map(), kustomizations: [], manifests: [] };
   const ciValues: [string, string][] = [];
+  let templates: string | undefined;
   for (const file of files) {
+    // Most files are templates, and those of a chart follow each other.
+    if (templates !== undefined && file.startsWith(templates)) continue;
     const name = nameOf(file);
     const isChart = name === 'Chart.yaml';
     const dir = dirOf(file);
     const chart = isChart && dir === '.' ? undefined : chartAt(isChart ? dirOf(dir) : dir);
     if (chart !== undefined && CHART_PART.test(below(chart, file))) {
+      if (dir === childOf(chart, 'templates')) templates = `${dir}/`;
       if (dir.endsWith('ci') && CI_VALUES.test(below(chart, file)) && !isExcluded(file)) ciValues.push([chart, file]);
       continue;
     }
