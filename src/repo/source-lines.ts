@@ -1,6 +1,6 @@
 import type { Place } from '../model/place.ts';
 import { unlessBroken } from '../system/broken.ts';
-import { remember } from '../system/collections.ts';
+import { indexAt, remember } from '../system/collections.ts';
 import type { Range } from '../yaml/documents.ts';
 import { endOfLine, offsetOfLine } from '../yaml/lines.ts';
 import { documentRanges } from '../yaml/nodes.ts';
@@ -24,8 +24,13 @@ const isSecret = (text: string, range: Range): boolean =>
 
 export const holdsSecret = (text: string): boolean => documentRanges(text).some((range) => isSecret(text, range));
 
-export const isInSecret = (text: string, offset: number): boolean =>
-  documentRanges(text).some((range) => offset >= range.start && offset <= range.end && isSecret(text, range));
+export function isInSecret(text: string, offset: number): boolean {
+  const ranges = documentRanges(text);
+  const index = indexAt(ranges, offset, ({ start }) => start);
+  // One JSON object can end where the next starts.
+  const near = ranges.slice(Math.max(index - 1, 0), index + 1);
+  return near.some((range) => offset >= range.start && offset <= range.end && isSecret(text, range));
+}
 
 /** Reads the line that a finding stands on, unless it could show a Secret's data. */
 export function sourceLines(cwd: string): (place: Place) => string | undefined {

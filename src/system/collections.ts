@@ -30,3 +30,15 @@ export function once<V>(compute: () => V): () => V {
   let memory: { value: V } | undefined;
   return () => (memory ??= { value: compute() }).value;
 }
+
+/** The last index whose item starts at or before `offset`, or else 0. The items are in order. */
+export function indexAt<T>(items: T[], offset: number, startOf: (item: T) => number): number {
+  let low = 0;
+  let high = items.length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (startOf(items[middle]!) <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}

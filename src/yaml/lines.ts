@@ -1,3 +1,4 @@
+import { indexAt } from '../system/collections.ts';
 import { perText } from '../system/per-text.ts';
 
 const knownStarts = perText(() => [0]);
@@ -12,15 +13,10 @@ function lineStarts(text: string, offset: number, line: number): number[] {
 }
 
 export function positionAt(text: string, offset: number): { line: number; column: number } {
-  const starts = lineStarts(text, Math.min(offset, text.length), Infinity);
-  let low = 0;
-  let high = starts.length - 1;
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (starts[middle]! <= Math.min(offset, text.length)) low = middle;
-    else high = middle - 1;
-  }
-  return { line: low + 1, column: offset - starts[low]! + 1 };
+  const within = Math.min(offset, text.length);
+  const starts = lineStarts(text, within, Infinity);
+  const index = indexAt(starts, within, (start) => start);
+  return { line: index + 1, column: offset - starts[index]! + 1 };
 }
 
 export const offsetOfLine = (text: string, line: number): number =>
