@@ -68,6 +68,15 @@ const withoutImages = new Map(Object.entries(WITHOUT_IMAGES).map(([group, kinds]
 export const holdsNoImages = ({ group, kind }: ResourceType): boolean =>
   TOOL_GROUPS.has(group) || (withoutImages.get(group)?.some((listed) => listed === '*' || listed === kind) ?? false);
 
+/** Where the kinds that Kubernetes comes with keep their pod. */
+export const POD_PATHS = new Map([
+  ['Pod', 'spec'],
+  ['CronJob', 'spec.jobTemplate.spec.template.spec'],
+  ...['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job'].map(
+    (kind) => [kind, 'spec.template.spec'] as const,
+  ),
+]);
+
 /** By API group, image fields that neither their key nor their value's shape would give away. */
 export const KNOWN_FIELDS = new Map([
   ['pkg.crossplane.io', ['spec.package']],

@@ -26,7 +26,7 @@ export const ITEM_KEYS = new Set(['name', ...VALUE_KEYS]);
 export function namedValue(item: Site): Setting | undefined {
   const name = textAt(item, 'name');
   if (name === undefined) return undefined;
-  const text = asText(child(item, 'value')) ?? asText(child(item, 'default'));
+  const text = VALUE_KEYS.map((key) => asText(child(item, key))).find(Boolean);
   return text && setting(name, text);
 }
 

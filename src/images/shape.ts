@@ -37,10 +37,10 @@ export const isPrefix = (text: string): boolean =>
 
 function isUnmistakable(text: string): boolean {
   const { repository, tag, digest } = splitName(text);
-  if (tag === undefined && digest === undefined) return false;
+  if (tag === undefined) return digest !== undefined && parseName(text).valid;
   const hasPath = repository.includes('/');
-  if (!parseName(text).valid) return tag !== undefined && hasPath && onRegistry(text) && isBrokenName(text);
-  if (digest !== undefined || tag === undefined || BUILD.test(tag)) return true;
+  if (!parseName(text).valid) return hasPath && onRegistry(text) && isBrokenName(text);
+  if (digest !== undefined || BUILD.test(tag)) return true;
   return hasPath ? onRegistry(text) || VERSION.test(tag) : COMMON_IMAGE.test(repository) && VERSION.test(tag);
 }
 

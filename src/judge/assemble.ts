@@ -10,7 +10,7 @@ import { mirrorLayout } from '../rules/mirror-layout.ts';
 import { groupBy } from '../system/collections.ts';
 import { hashOf } from '../system/hash.ts';
 import type { Scope, Scopes } from '../targets/scope.ts';
-import { isDiscovered } from '../targets/target.ts';
+import { isLoose } from '../targets/target.ts';
 import { causeFinder } from './cause.ts';
 import { draftOf, identityOf } from './drafts.ts';
 import { reportedImage, reportedTarget, unseenKinds } from './inventory.ts';
@@ -53,7 +53,7 @@ function baseTargets({ rendered, images, problems }: Examined): BaseTarget[] {
  * makes it deploy. They are new to the cluster.
  */
 async function withoutParked(examined: Examined, { graph }: Scope, head: Scope): Promise<Examined> {
-  const loose = examined.problems.filter(({ target }) => target.spec.kind === 'manifests' && isDiscovered(target));
+  const loose = examined.problems.filter(({ target }) => isLoose(target));
   if (loose.length === 0) return examined;
   const deployers = (targets: Target[]) =>
     targets.filter((target) => target.spec.kind === 'kustomize' || target.parent);
@@ -86,7 +86,7 @@ function editedFailures({ head, base }: Scopes, changed: PathSet): (target: Targ
   const before = groupBy(base?.judged ?? [], ({ name }) => name);
   return (target, { file }) => {
     // Loose manifests only share a folder: a broken one hides nothing of its neighbours.
-    if (target.spec.kind === 'manifests' && isDiscovered(target)) return changed.overlaps([file]);
+    if (isLoose(target)) return changed.overlaps([file]);
     return (
       changed.overlaps(head.side.reads(target)) ||
       !before.get(target.name)?.some(({ spec }) => hashOf(spec) === hashOf(target.spec))

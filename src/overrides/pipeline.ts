@@ -1,4 +1,5 @@
 import { optsOutOfVariables } from '../gitops/kinds.ts';
+import { POD_PATHS } from '../images/kinds.ts';
 import type { Deployed, Entry, Slot } from '../model/record.ts';
 import { showResource } from '../model/resource.ts';
 import type { Target } from '../model/target.ts';
@@ -17,7 +18,6 @@ import {
 
 const RANK = { flux: 0, policy: 1, fluxDefault: 2, undefined: 3 };
 const CONTAINER_IMAGE = /^[\w.]+\[\d+\]\.image$/;
-const WORKLOAD = /^(?:Pod|Deployment|DaemonSet|StatefulSet|ReplicaSet|Job|CronJob)$/;
 
 interface Definition {
   entry: Entry;
@@ -66,7 +66,7 @@ const emptying = (target: Target, valueOf: ValueOf, isExempt: (slot: Slot) => bo
 /** What neither Flux nor the pipeline fills in. Anywhere but in a container's image, the program that reads it may. */
 function leaving(target: Target, ofPipeline: ValueOf, isExempt: (slot: Slot) => boolean): Override {
   const left = (image: string, slot: Slot) =>
-    WORKLOAD.test(slot.resource.kind) && CONTAINER_IMAGE.test(slot.field)
+    POD_PATHS.has(slot.resource.kind) && CONTAINER_IMAGE.test(slot.field)
       ? lacking(image, 'pipeline', ofPipeline).filter(({ start }) => isExempt(slot) || image[start + 1] !== '{')
       : [];
   return {

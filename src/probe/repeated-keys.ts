@@ -1,4 +1,5 @@
 import { EVENT_ID } from 'js-yaml';
+import { uneditable } from '../gitops/data.ts';
 import type { Locator } from '../model/place.ts';
 import { valueAt } from '../model/resource.ts';
 import { unlessBroken } from '../system/broken.ts';
@@ -61,7 +62,7 @@ export function droppedIn(text: string, file: () => Promise<string>): Dropped[] 
         unlessBroken(() => parseValue(earlier)),
         path,
       ),
-      locate: async (inner, within) => ({ ...spotIn(await file(), earlier, 0, inner, within), address: undefined }),
+      locate: async (inner, within) => uneditable(spotIn(await file(), earlier, 0, inner, within)),
       why: `Line ${line} gives the key ${path.join('.')} again, which drops all that it held before`,
     };
   });

@@ -7,7 +7,7 @@ import { holdsData } from '../render/scan.ts';
 import { groupBy } from '../system/collections.ts';
 import type { Graph } from './expand.ts';
 import type { Side } from './side.ts';
-import { isDiscovered, rootName } from './target.ts';
+import { isDiscovered, nameInCluster, rootName } from './target.ts';
 
 export interface Planned {
   side: Side;
@@ -50,8 +50,8 @@ export function markDropped(head: Planned, base: Planned): boolean {
   for (const { target, id } of inRoots) {
     const former = (holders!.get(id) ?? []).map((each) => each.target);
     if (target.dropped || former.some((holder) => rootName(holder) === rootName(target))) continue;
-    const keeps = new Set(holdersNow!.get(id)!.map((each) => `${rootName(each.target)} ${each.target.cluster}`));
-    const holder = former.find((each) => !keeps.has(`${rootName(each)} ${each.cluster}`) && letGo(each, target));
+    const keeps = new Set(holdersNow!.get(id)!.map((each) => nameInCluster(each.target)));
+    const holder = former.find((each) => !keeps.has(nameInCluster(each)) && letGo(each, target));
     if (holder) target.dropped = { id, by: holder.name, along: new Set([target, ...freed]) };
   }
   return inRoots.some(({ target }) => target.dropped);

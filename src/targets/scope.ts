@@ -9,7 +9,7 @@ import { markDropped, type Planned } from './dropped.ts';
 import { keptObjects } from './kept.ts';
 import { Planner } from './plan.ts';
 import type { Side } from './side.ts';
-import { ancestryOf, rootOf } from './target.ts';
+import { ancestryOf, nameInCluster, rootOf } from './target.ts';
 
 /** One side's part in a check. */
 export interface Scope extends Planned {
@@ -55,8 +55,7 @@ function touchedKeys(sides: Planned[], { everything, changed, paths }: Selection
 
 /** Deals out names in order. What a shard finds only by rendering its own part stays with it. */
 function dealer(first: Target[], { index, count }: NonNullable<Selection['shard']>): (target: Target) => boolean {
-  const nameOf = ({ spec, name, cluster }: Target) => `${spec.kind} ${name} ${cluster}`;
-  const dealt = new Map(first.map((target) => [target.key, nameOf(target)]));
+  const dealt = new Map(first.map((target) => [target.key, nameInCluster(target)]));
   const names = new Map(
     unique(dealt.values())
       .toSorted(compareText)

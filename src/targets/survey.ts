@@ -78,7 +78,7 @@ export function survey({ tree, files, links }: Revision, isExcluded: (file: stri
     const chart = isChart && dir === '.' ? undefined : chartAt(isChart ? dirOf(dir) : dir);
     if (chart !== undefined && CHART_PART.test(below(chart, file))) {
       if (dir === childOf(chart, 'templates')) templates = `${dir}/`;
-      if (dir.endsWith('ci') && CI_VALUES.test(below(chart, file)) && !isExcluded(file)) ciValues.push([chart, file]);
+      if (CI_VALUES.test(below(chart, file)) && !isExcluded(file)) ciValues.push([chart, file]);
       continue;
     }
     const isKustomization = KUSTOMIZATION_NAMES.has(name) && kustomizationIn(tree, dir) !== undefined;

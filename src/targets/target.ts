@@ -27,4 +27,10 @@ export const rootOf = (target: Target): Target => (target.parent ? rootOf(target
 
 export const rootName = ({ spec, name }: Target): string => `${spec.kind} ${name}`;
 
+/** Unlike the key, it stays the same when the target's settings change. */
+export const nameInCluster = (target: Target): string => `${rootName(target)} ${target.cluster}`;
+
 export const isDiscovered = ({ at, parent }: Target): boolean => !at && !parent;
+
+/** Manifests that only share a folder. */
+export const isLoose = (target: Target): boolean => target.spec.kind === 'manifests' && isDiscovered(target);

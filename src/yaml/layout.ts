@@ -27,11 +27,9 @@ export class Layout {
 
   constructor(readonly input: Events) {
     const { length } = input.events;
-    [this.starts, this.ends, this.#following] = [
-      new Int32Array(length),
-      new Int32Array(length),
-      new Int32Array(length),
-    ];
+    this.starts = new Int32Array(length);
+    this.ends = new Int32Array(length);
+    this.#following = new Int32Array(length);
     this.#measure(1, undefined);
   }
 

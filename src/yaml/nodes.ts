@@ -34,7 +34,7 @@ export function parseAndKeep(text: string, range: Range): Parsed {
   return parsed;
 }
 
-function rootOf(text: string, range: Range): Span | undefined {
+function documentSpan(text: string, range: Range): Span | undefined {
   return remember(outline(text).spans, range.start, () => {
     try {
       return spanOf(kept.get(range) ?? parseRange(text, range));
@@ -46,7 +46,7 @@ function rootOf(text: string, range: Range): Span | undefined {
 }
 
 function follow(text: string, range: Range, path: Path, borrowed: boolean): Reached | undefined {
-  let span = rootOf(text, range);
+  let span = documentSpan(text, range);
   if (!span) return undefined;
   let parent: Span | undefined;
   let depth = 0;

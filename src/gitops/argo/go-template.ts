@@ -1,4 +1,5 @@
 import { listAt, type Mapping } from '../../model/resource.ts';
+import { editActions } from '../../render/helm/template-text.ts';
 import { templateFiles } from '../../render/helm/tool.ts';
 import { remember, unique } from '../../system/collections.ts';
 import { hashOf } from '../../system/hash.ts';
@@ -19,9 +20,7 @@ const memory = new Map<string, Promise<string[]>>();
 
 /** `include "NAME"` can stand wherever the function can: before its argument, or in a pipeline. */
 const forHelm = (text: string): string =>
-  text.replace(/\{\{(?:[^{}]|\{(?!\{)|\}(?!\}))*\}\}/g, (action) =>
-    action.replace(/(?<=[\s({|])(?:normalize|slugify)(?=[\s)}|])/g, 'include "$&"'),
-  );
+  editActions(text, (action) => action.replace(/(?<=[\s({|])(?:normalize|slugify)(?=[\s)}|])/g, 'include "$&"'));
 
 async function evaluate(jobs: Job[]): Promise<string[]> {
   const names = new Map(unique(jobs.map(({ text }) => text)).map((text, index) => [text, `field${index}`]));

@@ -1,3 +1,4 @@
+import { POD_PATHS } from '../../images/kinds.ts';
 import type { Entry, Outcome } from '../../model/record.ts';
 import { below } from '../../model/place.ts';
 import { stringAt } from '../../model/resource.ts';
@@ -16,15 +17,6 @@ import { selects } from './selector.ts';
 import type { Built, Image } from './traced.ts';
 
 type Lost = Omit<Outcome, 'target'>;
-
-/** Where the kinds that Kubernetes comes with keep their pod. */
-const POD_PATHS: Record<string, string> = {
-  Pod: 'spec',
-  CronJob: 'spec.jobTemplate.spec.template.spec',
-  ...Object.fromEntries(
-    ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job'].map((kind) => [kind, 'spec.template.spec']),
-  ),
-};
 
 const advising = (advice: string) => async () => ({ advice, edits: [] });
 
@@ -110,10 +102,11 @@ function strayContainer({ found, history, slot }: Image, { resources }: Built): 
   const [, holder, list] =
     /^((?:(?:spec|template|jobTemplate)\.)*)(containers|initContainers)\.image$/.exec(keys) ?? [];
   const { kind } = slot.resource;
-  if (!first?.change || !list || !Object.hasOwn(POD_PATHS, kind) || holder === `${POD_PATHS[kind]}.`) return [];
+  const pod = POD_PATHS.get(kind);
+  if (!first?.change || !list || !pod || holder === `${pod}.`) return [];
   const group = resources.find(({ slots }) => slots.includes(slot))?.group;
   if (!['', 'apps', 'batch'].includes(group ?? '?')) return [];
-  const right = `${POD_PATHS[kind]}.${list}`;
+  const right = `${pod}.${list}`;
   return [
     {
       entry: {

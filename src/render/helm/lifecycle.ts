@@ -5,6 +5,7 @@ import { templatesOf } from '../../probe/helm/literals.ts';
 import { RenderError } from '../../system/errors.ts';
 import { scopesOf, textOf } from './chart.ts';
 import { inflate, type Inflated, inflateRelease } from './template.ts';
+import { helpersIn } from './template-text.ts';
 
 interface Template {
   name: string;
@@ -21,10 +22,7 @@ const mayHaveImage = ({ text, name }: Template): boolean =>
 
 /** The quoted names of the helpers that ask whether this is an upgrade. */
 const helpersAsking = (text: string): string[] =>
-  text
-    .split(/\{\{-?\s*define\s+/)
-    .slice(1)
-    .flatMap((helper) => (ON_UPGRADE.test(helper) && /^"[^"]+"/.exec(helper)?.[0]) || []);
+  helpersIn(text).flatMap((helper) => (ON_UPGRADE.test(helper) && /^"[^"]+"/.exec(helper)?.[0]) || []);
 
 function mayDiffer(templates: Template[]): boolean {
   const helpers = templates.flatMap(({ text }) => (ON_UPGRADE.test(text) ? helpersAsking(text) : []));

@@ -3,6 +3,7 @@ import { unlessBroken } from '../../system/broken.ts';
 import { type Chart, scopesOf, templateNamed, textOf } from './chart.ts';
 import { type Refusal, type Release, runRelease } from './release.ts';
 import { editedCopyOf } from './stage.ts';
+import { editActions, helpersIn } from './template-text.ts';
 
 /** Takes a length, as the `rand` functions do. Backticks need no escape inside a quoted value. */
 const repeated = (letter: string): string => `printf \`%.[2]*[1]s\` \`${letter.repeat(64)}\``;
@@ -21,11 +22,10 @@ const CONSTANTS: Record<string, string> = {
 };
 
 const CALL = new RegExp(String.raw`(?<![\w.$"-])(?:${Object.keys(CONSTANTS).join('|')})(?![\w"])`, 'g');
-const ACTION = /\{\{(?:[^{}]|\{(?!\{)|\}(?!\}))*\}\}/g;
 const NAME_LINE = /name(?:Override)?"?:.*/gi;
 
 const pinned = (text: string): string =>
-  text.search(CALL) < 0 ? text : text.replace(ACTION, (action) => action.replace(CALL, (call) => CONSTANTS[call]!));
+  text.search(CALL) < 0 ? text : editActions(text, (action) => action.replace(CALL, (call) => CONSTANTS[call]!));
 
 const wordsIn = (text: string): string[] => text.match(/\$\w+|"[^"\s]+"/g) ?? [];
 
@@ -33,7 +33,7 @@ const wordsIn = (text: string): string[] => text.match(/\$\w+|"[^"\s]+"/g) ?? []
 function namesVary(texts: string[]): boolean {
   if (texts.every((text) => pinned(text) === text)) return false;
   const definitions = texts.flatMap((text) => [
-    ...text.split(/\{\{-?\s*define\s+/).slice(1),
+    ...helpersIn(text),
     ...(text.match(/\$\w+ *:?=[^}]*\}\}/g) ?? []).map((assignment) => `{{${assignment}`),
   ]);
   const varying = new Set<string>();
